@@ -1,0 +1,1 @@
+"""What the pipeline does, from reading a file to registering a champion."""

@@ -1,0 +1,22 @@
+"""The one exception that is shown to people as a message and not as a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+USER_ERROR_STATUS = 2
+
+
+class UserError(Exception):
+    """A mistake in the user's data, settings or request. The message names the cause."""
+
+
+class TooLargeError(UserError):
+    """A model declines data that it cannot hold in memory. The other models go on."""
+
+
+def unknown(what: str, name: str, choices: Iterable[str]) -> str:
+    """Say that `name` is not among `choices`, and point to the nearest one."""
+    known = list(choices)
+    if nearest := get_close_matches(name, known, n=1):
+        return f"unknown {what} '{name}'; did you mean '{nearest[0]}'?"
+    return f"unknown {what} '{name}'; the choices are: {', '.join(known)}"

@@ -1,0 +1,1 @@
+"""Layers that tasks share, and the one training loop."""

@@ -1,0 +1,27 @@
+"""What training reports. Free of torch, so that any stage can read a learning curve."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from bakeoff.components.records import Record
+
+
+class Epoch(Record):
+    epoch: int
+    loss: float
+    validation: float | None
+
+
+@dataclass
+class Trial:
+    """One fit: what it is given, and what it leaves behind.
+
+    `judge` scores the model as it now stands on validation rows, higher being better. A refit on
+    all the data has no judge, and runs for the `epochs` that its held-out twin found best.
+    """
+
+    seed: int = 0
+    judge: Callable[[], float] | None = None
+    epochs: int | None = None
+    curve: list[Epoch] = field(default_factory=list)
+    device: str = "cpu"

@@ -1,0 +1,1 @@
+"""What people read: the leaderboard, the HTML report and the Data Docs."""

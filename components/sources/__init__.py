@@ -1,0 +1,1 @@
+"""Files and examples in, typed tables out."""

@@ -1,0 +1,84 @@
+"""Gives a table of text the names and types of a task's schema."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+from pandas.tseries.api import guess_datetime_format
+
+from bakeoff.components.errors import UserError
+from bakeoff.components.sources.ids import as_ids
+from bakeoff.components.sources.reader import find_header
+from bakeoff.components.sources.schema import ROW, Column, Table
+
+NO_VALUE = ["na", "n/a", "#n/a", "nan", "null", "none", r"\n", "-"]
+
+
+def typed(cells: pd.DataFrame, table: Table) -> pd.DataFrame:
+    """Keep the columns that have a role. Cells of the wrong type are kept aside for validation."""
+    result = pd.DataFrame({ROW: cells.index}, index=cells.index)
+    for column in table.columns:
+        text = cells[find_header(column.header, cells.columns, table.source)]
+        if column.type == "id":
+            result[column.name] = as_ids(text)
+        elif column.type == "text":
+            result[column.name] = text
+        else:
+            # `NA` can be somebody's id, but it cannot be a number or a time.
+            text = text.mask(text.str.lower().isin(NO_VALUE))
+            values = as_numbers(text) if column.type == "number" else _times(text, column, table)
+            result[column.name] = values
+            result[column.unreadable] = text.where(values.isna())
+    return result.reset_index(drop=True)
+
+
+def as_numbers(text: "pd.Series[str]") -> "pd.Series[float]":
+    """`4,5` is 4.5. `1,234` could be either of two numbers, and is left unread."""
+    text = text.str.replace(r"^([-+]?\d+),(\d{1,2}|\d{4,})$", r"\1.\2", regex=True)
+    numeric = text.str.fullmatch(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+    numbers = text.where(numeric).astype("float64[pyarrow]").astype("float64")
+    return numbers.where(np.isfinite(numbers))
+
+
+def _times(text: "pd.Series[str]", column: Column, table: Table) -> "pd.Series[pd.Timestamp]":
+    if column.time_format:
+        return _parse_dates(text, column.time_format)
+    numbers = as_numbers(text)
+    if numbers.count() >= text.count() / 2:
+        return _from_epoch(text, numbers)
+    readings = [_parse_dates(text, spelling) for spelling in _date_spellings(text)]
+    best = max(readings, key=pd.Series.count)
+    for other in readings:
+        differs = other.notna() & best.notna() & (other != best)
+        if other.count() == best.count() and differs.any():
+            raise UserError(
+                f"{table.source}, column '{column.header}': '{text[differs].iloc[0]}' could have "
+                "the day or the month first. Set time_format in params.yaml, such as '%d/%m/%Y'."
+            )
+    return best
+
+
+def _from_epoch(text: "pd.Series[str]", numbers: "pd.Series[float]") -> "pd.Series[pd.Timestamp]":
+    """Unix time in the unit that its size suggests. A mere counter keeps its order."""
+    typical = numbers.abs().median()
+    nanoseconds = next((unit for unit in (10**9, 10**6, 10**3) if typical * unit < 5e18), 1)
+    numbers = numbers.where(numbers.abs() * nanoseconds < 9e18)
+    whole = text.where(numbers.notna() & text.str.fullmatch(r"-?[0-9]+"))  # floats keep 53 bits
+    exact = whole.astype("int64[pyarrow]").astype("Int64") * nanoseconds
+    rounded = (numbers * nanoseconds).round().astype("Int64")
+    return pd.to_datetime(exact.fillna(rounded), unit="ns", utc=True)
+
+
+def _date_spellings(text: "pd.Series[str]") -> list[str]:
+    """The formats that the first few dates could have. A leading year means year, month, day."""
+    with warnings.catch_warnings(action="ignore"):
+        guesses = {
+            guess_datetime_format(date, dayfirst=day_first and not date[:4].isdigit())
+            for date in text.dropna().head(20)
+            for day_first in (False, True)
+        }
+    return ["ISO8601", *sorted(filter(None, guesses))]
+
+
+def _parse_dates(text: "pd.Series[str]", spelling: str) -> "pd.Series[pd.Timestamp]":
+    return pd.to_datetime(text, format=spelling, utc=True, errors="coerce")

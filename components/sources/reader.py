@@ -1,0 +1,143 @@
+"""The one reader of users' tables. Every cell comes out as text, so that `007` stays `007`."""
+
+import json
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import charset_normalizer
+import duckdb
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import python_calamine
+
+from bakeoff.components.errors import UserError, unknown
+
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_MALFORMED = (ValueError, OSError, duckdb.Error, pa.ArrowException, python_calamine.CalamineError)
+
+
+def read_table(file: Path, shown_as: str | None = None) -> pd.DataFrame:
+    """Cells as text without outer spaces, empty ones as missing, indexed by their row number."""
+    shown_as = shown_as or str(file)
+    suffix = file.suffix.lower()
+    if suffix not in _READERS:
+        raise UserError(f"{shown_as}: {unknown('file type', suffix, _READERS)}")
+    if not file.is_file():
+        raise UserError(f"{shown_as}: there is no such file")
+    try:
+        table = _READERS[suffix](file)
+    except _MALFORMED as error:
+        cause = str(error).split("Possible ")[0].strip()  # DuckDB goes on to list its own options
+        raise UserError(f"{shown_as} cannot be read: {cause}") from None
+    table = table.apply(_tidy).dropna(how="all")
+    if table.empty:
+        raise UserError(f"{shown_as} has no rows")
+    return table.rename(columns=str.strip)
+
+
+def header_key(header: str) -> str:
+    """What two spellings of one header have in common: `User ID` is `user_id`."""
+    return "".join(header.casefold().replace("_", " ").replace("-", " ").split())
+
+
+def find_header(wanted: str, headers: Iterable[str], shown_as: str) -> str:
+    known = list(headers)
+    matches = [header for header in known if header == wanted]
+    matches = matches or [header for header in known if header_key(header) == header_key(wanted)]
+    if not matches:
+        raise UserError(f"{shown_as}: {unknown('column', wanted, known)}")
+    if len(matches) > 1:
+        raise UserError(f"{shown_as} has {len(matches)} columns called '{wanted}'; rename one")
+    return matches[0]
+
+
+def _tidy(cells: "pd.Series[str]") -> "pd.Series[str]":
+    cells = cells.astype("str").str.strip()
+    return cells.mask(cells == "")
+
+
+def _decode(file: Path) -> str:
+    text = charset_normalizer.from_path(file, cp_isolation=ENCODINGS, threshold=1).best()
+    if text is None:
+        raise ValueError("it is not text in UTF-8, UTF-16 or Windows-1252")
+    return str(text)
+
+
+def _below_header(grid: pd.DataFrame, first_row: int) -> pd.DataFrame:
+    """The header is the first row that fills most of the table's width, as no title does."""
+    grid.index += first_row
+    filled = grid.head(100).apply(_tidy).count(axis="columns")
+    if not filled.any():
+        return pd.DataFrame()
+    header = filled.index[filled > filled.max() / 2][0]
+    return grid.loc[header + 1 :].set_axis(list(grid.loc[header].fillna("")), axis="columns")
+
+
+def _read_delimited(file: Path) -> pd.DataFrame:
+    text = _decode(file).replace("\r\n", "\n").replace("\r", "\n").rstrip("\n\x1a")
+    if not text.strip():
+        return pd.DataFrame()
+    dialect = """header=false, all_varchar=true, quote='"', escape='"', comment=''"""
+    with TemporaryDirectory() as folder, duckdb.connect() as database:
+        copy = Path(folder, "table.csv")
+        copy.write_bytes(text.encode() + b"\n")
+        # Sniffing forgives a broken row, so that the strict reading can name it.
+        ((delimiter, skipped, columns),) = database.execute(
+            f"SELECT Delimiter, SkipRows, Columns FROM sniff_csv(?, {dialect}, ignore_errors=true)",
+            [str(copy)],
+        ).fetchall()
+        grid = database.sql(
+            f"FROM read_csv(?, {dialect}, auto_detect=false, delim=?, skip=?, columns=?)",
+            params=[str(copy), delimiter, skipped, {each["name"]: "VARCHAR" for each in columns}],
+        ).to_arrow_table()
+    return _below_header(grid.to_pandas(), first_row=skipped + 1)
+
+
+def _read_workbook(file: Path) -> pd.DataFrame:
+    grid = pd.read_excel(file, engine="calamine", header=None, dtype="str", na_filter=False)
+    return _below_header(grid, first_row=1)
+
+
+def _read_parquet(file: Path) -> pd.DataFrame:
+    table = pq.read_table(file)
+    columns = {name: _as_text(table[name]) for name in table.column_names}
+    return pd.DataFrame(columns).set_axis(range(1, len(table) + 1))
+
+
+def _as_text(column: "pa.ChunkedArray") -> "pd.Series[str]":
+    if pa.types.is_nested(column.type) or pa.types.is_binary(column.type):
+        return pd.Series(map(_flatten, column.to_pylist()), dtype="str")
+    cells: pd.Series[str] = column.cast(pa.large_string()).to_pandas()
+    if pa.types.is_floating(column.type):
+        return cells.mask(cells == "nan")
+    return cells
+
+
+def _read_json_lines(file: Path) -> pd.DataFrame:
+    rows = {}
+    for number, line in enumerate(_decode(file).split("\n"), start=1):
+        try:
+            row = json.loads(line.strip() or "{}", parse_int=str, parse_float=str)
+            rows[number] = {key: _flatten(value) for key, value in row.items()}
+        except (ValueError, AttributeError):
+            raise ValueError(f"line {number} is not a JSON object") from None
+    return pd.DataFrame(list(rows.values()), index=list(rows), dtype="str")
+
+
+def _flatten(value: object) -> str | None:
+    """A list, such as a film's genres, is spelled as it would be in a CSV file."""
+    if isinstance(value, list):
+        return "|".join(map(str, value))
+    return None if value is None else str(value)
+
+
+_READERS: dict[str, Callable[[Path], pd.DataFrame]] = {
+    ".csv": _read_delimited,
+    ".tsv": _read_delimited,
+    ".txt": _read_delimited,
+    ".parquet": _read_parquet,
+    ".jsonl": _read_json_lines,
+    ".xlsx": _read_workbook,
+}

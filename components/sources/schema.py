@@ -1,0 +1,42 @@
+"""How a task describes its inputs. Fetching, typing and validation all work from this."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+ROW = "row"  # the number of the row in its file
+FILE = "file"  # for a picture, its name in the folder
+
+
+@dataclass(frozen=True)
+class Column:
+    """`header` in the user's file, which is `name` from ingestion on."""
+
+    name: str
+    header: str
+    type: Literal["id", "text", "number", "time"]
+    required: bool = False
+    unique: bool = False
+    min_distinct: int = 0
+    bounds: tuple[float, float] | None = None
+    time_format: str | None = None
+    shares_ids_with: str | None = None  # another table, which has a column of the same name
+
+    @property
+    def unreadable(self) -> str:
+        """The column that keeps the text of cells that are not of this type."""
+        return f"{self.name} (unreadable)"
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    source: str
+    columns: tuple[Column, ...]
+
+
+@dataclass(frozen=True)
+class Pictures(Table):
+    """A folder of images. It becomes an array of pixels, and a table of the files' names."""
+
+    height: int
+    width: int

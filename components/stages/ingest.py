@@ -1,0 +1,26 @@
+"""Turns the snapshots into typed Parquet tables. Columns that have no role are left behind."""
+
+import logging
+
+from bakeoff.components.params import Params
+from bakeoff.components.sources.columns import typed
+from bakeoff.components.sources.images import decode_pictures
+from bakeoff.components.sources.reader import read_table
+from bakeoff.components.sources.schema import Pictures
+from bakeoff.components.sources.snapshot import snapshot_file
+
+log = logging.getLogger(__name__)
+
+
+def run(params: Params, name: str) -> None:
+    dataset = params.dataset(name)
+    folder = dataset.outputs.tables
+    folder.mkdir(parents=True, exist_ok=True)
+    for table in dataset.settings.tables():
+        snapshot = snapshot_file(table, dataset.outputs.raw)
+        if isinstance(table, Pictures):
+            rows = decode_pictures(snapshot, table, folder / f"{table.name}.npy")
+        else:
+            rows = typed(read_table(snapshot, table.source), table)
+        rows.to_parquet(folder / f"{table.name}.parquet", index=False)
+        log.info("%s: %s rows", table.name, f"{len(rows):,}")

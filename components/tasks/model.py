@@ -1,0 +1,46 @@
+"""What every model of every task can do: fit, and give up or take back its weights."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, Generic, TypeVar
+
+from numpy.typing import NDArray
+from pydantic import Field, NonNegativeInt, field_validator
+
+from bakeoff.components.nn.progress import Trial
+from bakeoff.components.settings import Settings
+
+Weights = dict[str, NDArray[Any]]
+
+
+class ModelSettings(Settings):
+    seeds: list[NonNegativeInt] = Field([0], min_length=1)
+
+    @field_validator("seeds")
+    @classmethod
+    def _refuse_repeats(cls, seeds: list[int]) -> list[int]:
+        if len(set(seeds)) < len(seeds):
+            raise ValueError("each seed may stand only once")
+        return seeds
+
+
+S = TypeVar("S", bound=ModelSettings)
+D = TypeVar("D")
+
+
+class Model(ABC, Generic[S, D]):
+    """`data` is all that the model may learn from, and is there again after a reload."""
+
+    Settings: ClassVar[type[ModelSettings]] = ModelSettings
+
+    def __init__(self, settings: S, data: D) -> None:
+        self.settings = settings
+        self.data = data
+        self.weights: Weights = {}
+
+    @abstractmethod
+    def fit(self, trial: Trial) -> None:
+        """Learn, and keep all that was learned as arrays in `self.weights`."""
+
+    def restore(self, weights: Weights) -> None:
+        """Become the model that had these weights."""
+        self.weights = weights

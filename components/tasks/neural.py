@@ -1,0 +1,43 @@
+"""A model whose weights are those of a network, fitted by the one training loop."""
+
+from abc import abstractmethod
+from typing import Any, Generic, TypeVar
+
+import torch
+
+from bakeoff.components.nn.device import pick_device
+from bakeoff.components.nn.loop import LoopSettings, Network, seeded, train
+from bakeoff.components.nn.progress import Trial
+from bakeoff.components.tasks.model import D, Model, ModelSettings, Weights
+
+
+class NeuralSettings(ModelSettings, LoopSettings):
+    pass
+
+
+S = TypeVar("S", bound=NeuralSettings)
+N = TypeVar("N", bound=Network[Any])
+
+
+class NeuralModel(Model[S, D], Generic[S, D, N]):
+    Settings = NeuralSettings
+    network: N
+
+    @abstractmethod
+    def build(self) -> N:
+        """A new, untrained network."""
+
+    def fit(self, trial: Trial) -> None:
+        with seeded(trial.seed):
+            self.network = self.build()
+            train(self.network, self.settings, trial)
+        state = self.network.state_dict()
+        self.weights = {name: value.cpu().numpy() for name, value in state.items()}
+
+    def restore(self, weights: Weights) -> None:
+        super().restore(weights)
+        with seeded(0):
+            self.network = self.build()
+        self.network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+        # A model that was trained on a GPU must also answer on a machine that has none.
+        self.network.to(pick_device("cpu" if self.settings.device == "cpu" else "auto")).eval()

@@ -1,0 +1,36 @@
+"""The hybrid's CNN and BiRNN branches, which the `cnn` and `birnn` models each use alone."""
+
+import torch
+from torch import Tensor, nn
+
+from bakeoff.components.nn.attention import AttentionPool
+from bakeoff.components.nn.recurrent import BiRNN, Cell
+from bakeoff.components.tasks.recommend.models.reading import Past
+
+
+class ItemBranch(nn.Module):
+    """A history's item features, in no order: their mean, and attention over the latest."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.attention = AttentionPool(width)
+        self.join = nn.Linear(2 * width, width)
+
+    def forward(self, past: Past) -> Tensor:
+        latest = self.attention(past.window, past.present)
+        features: Tensor = self.join(torch.cat([past.mean, latest], dim=-1))
+        return features
+
+
+class SequenceBranch(nn.Module):
+    """A bidirectional RNN over the latest events: each one's item, and its rating."""
+
+    def __init__(self, width: int, cell: Cell) -> None:
+        super().__init__()
+        self.rating = nn.Linear(1, width, bias=False)
+        self.rnn = BiRNN(width, cell)
+
+    def forward(self, past: Past) -> Tensor:
+        events = past.window + self.rating(past.ratings.unsqueeze(-1))
+        features: Tensor = self.rnn(events, past.present)
+        return features

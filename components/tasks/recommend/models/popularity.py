@@ -1,0 +1,16 @@
+"""The naive baseline: the same list for everyone."""
+
+import numpy as np
+
+from bakeoff.components.nn.progress import Trial
+from bakeoff.components.tasks.model import ModelSettings
+from bakeoff.components.tasks.recommend.histories import Floats, Histories
+from bakeoff.components.tasks.recommend.models.base import Recommender
+
+
+class Popularity(Recommender[ModelSettings]):
+    def fit(self, trial: Trial) -> None:
+        self.weights = {"users": self.data.histories.counts(self.data.n_items).astype(np.float32)}
+
+    def score(self, past: Histories) -> Floats:
+        return np.tile(self.weights["users"], (len(past), 1))

@@ -1,0 +1,94 @@
+"""Proposes a dataset's settings and models from a look at the user's files."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from bakeoff.components.errors import UserError, unknown
+from bakeoff.components.sources.columns import as_numbers
+from bakeoff.components.sources.reader import find_header, header_key, read_table
+from bakeoff.components.tasks.recommend import RECOMMEND
+from bakeoff.components.tasks.task import Inputs, Proposal
+
+_USERS = ["user", "customer", "client", "member", "visitor", "reviewer", "tourist"]
+_ITEMS = ["item", "movie", "film", "product", "book", "article", "track", "place", "attraction"]
+USUAL_HEADERS = {
+    "user": [*_USERS, *(f"{word}id" for word in _USERS), "uid"],
+    "item": [*_ITEMS, *(f"{word}id" for word in _ITEMS), "sku", "asin", "isbn"],
+    "rating": ["rating", "stars", "score"],
+    "time": ["time", "timestamp", "date", "datetime", "ts", "createdat", "eventtime", "position"],
+    "title": ["title", "name", *(word + end for word in _ITEMS for end in ("title", "name"))],
+}
+PROSE_WORDS = 12  # a column with this many words a cell is text, not a list of tags
+
+
+def propose(inputs: Inputs, spell: Callable[[Path], str]) -> Proposal:
+    """`spell` gives the form in which a path is to stand in params.yaml."""
+    for role in inputs.columns:
+        if role not in USUAL_HEADERS:
+            raise UserError(unknown("role", role, USUAL_HEADERS))
+    table = read_table(inputs.data)
+    events = {"source": spell(inputs.data)}
+    for role in ("user", "item", "rating", "time"):
+        if header := _header(role, table, inputs.data, inputs.columns):
+            events[role] = header
+        elif role in ("user", "item"):
+            raise _undecided(role, list(table.columns), inputs.data)
+    settings: dict[str, Any] = {"events": events}
+    if inputs.items:
+        roles = _item_roles(inputs.items, events["item"], inputs.columns)
+        settings["items"] = {"source": spell(inputs.items), **roles}
+    if inputs.images:
+        settings["images"] = {"source": spell(inputs.images)}
+
+    described = settings.get("items", {}).keys() - {"source", "item"}
+    readable = {"content": described, "cnn": inputs.images or described & {"title", "text"}}
+    return Proposal(settings, [kind for kind in RECOMMEND.models if readable.get(kind, True)])
+
+
+def _header(role: str, table: pd.DataFrame, file: Path, chosen: Mapping[str, str]) -> str | None:
+    if role in chosen:
+        return find_header(chosen[role], table.columns, str(file))
+    matches = [header for header in table.columns if header_key(header) in USUAL_HEADERS[role]]
+    if len(matches) > 1:
+        raise _undecided(role, matches, file)
+    return matches[0] if matches else None
+
+
+def _undecided(role: str, candidates: list[str], file: Path) -> UserError:
+    return UserError(
+        f"{file}: which column is the {role}? It could be: {', '.join(candidates)}. "
+        f"Say which with --column {role}=NAME."
+    )
+
+
+def _item_roles(file: Path, events_key: str, chosen: Mapping[str, str]) -> dict[str, Any]:
+    table = read_table(file)
+    keys = [
+        header
+        for wanted in (header_key(events_key), "id", *USUAL_HEADERS["item"])
+        for header in table.columns
+        if header_key(header) == wanted
+    ]
+    if not keys:
+        raise UserError(f"{file} has no column '{events_key}' to say which item each row is")
+    title = _header("title", table, file, chosen)
+    text, tags, numbers = [], {}, []
+    for header in table.columns.drop([keys[0], title, ""], errors="ignore").unique():
+        cells = table[find_header(header, table.columns, str(file))].dropna()
+        if cells.nunique() < 2 or header.endswith(("Id", "ID", "_id", " id")):
+            continue
+        if as_numbers(cells).notna().mean() > 0.9:
+            numbers.append(header)
+        elif cells.str.contains("|", regex=False).mean() > 0.05:
+            tags[header] = "|"
+        elif cells.str.count(r"\S+").mean() >= PROSE_WORDS:
+            text.append(header)
+        elif (parts := cells.str.split(",").explode().str.strip()).duplicated().mean() > 0.05:
+            tags[header] = "," if len(parts) > len(cells) else "|"
+    # The first tag column is the one that the CNN learns to predict: put the broadest there.
+    tags = dict(sorted(tags.items(), key=lambda pair: "genre" not in pair[0].casefold()))
+    roles = {"item": keys[0], "title": title, "text": text, "tags": tags, "numbers": numbers}
+    return {role: value for role, value in roles.items() if value}

@@ -1,0 +1,155 @@
+"""What the stages ask of a task.
+
+A task is a package with the five modules described below. Each is imported on first use, so that
+a stage pays only for what it needs, and reruns only when that code changes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, cast
+
+from bakeoff.components.settings import Settings
+from bakeoff.components.sources.schema import Table
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+    from numpy.typing import NDArray
+
+    from bakeoff.components.tasks.model import Model
+
+Split = Literal["validation", "test"]
+
+
+class DatasetSettings(Settings):
+    task: str
+
+    def tables(self) -> list[Table]:
+        raise NotImplementedError
+
+
+class Data(Protocol):
+    """What a model learns from. A copy travels with the saved model."""
+
+    def save(self, folder: Path) -> None: ...
+    @classmethod
+    def load(cls, folder: Path) -> Self: ...
+
+
+class Features(Protocol):
+    """A dataset, split and encoded."""
+
+    @classmethod
+    def build(cls, tables: Path, settings: Any) -> Self: ...
+    @classmethod
+    def load(cls, folder: Path) -> Self: ...
+    def save(self, folder: Path) -> None: ...
+    @property
+    def training(self) -> Data: ...
+    @property
+    def everything(self) -> Data: ...
+    @property
+    def metric(self) -> str:
+        """The one that decides. Higher is better."""
+
+    @property
+    def summary(self) -> Mapping[str, str]:
+        """Facts about the data, for people."""
+
+
+class Scores(Protocol):
+    """How one model did on each held-out unit, such as a user."""
+
+    def __len__(self) -> int: ...
+    def overall(self) -> pd.Series[float]: ...
+    def resampled(self, draws: NDArray[np.float32]) -> pd.DataFrame:
+        """The metrics of each row of `draws` [resamples, units], which counts each unit's picks."""
+
+
+class Answers(Protocol):
+    """A model, with the verbs that people ask it in."""
+
+    def predict(self, request: pd.DataFrame, **options: Any) -> pd.DataFrame: ...
+
+
+@dataclass(frozen=True)
+class Interface:
+    """The columns and options of `Answers.predict`, with their Python types and defaults."""
+
+    inputs: Mapping[str, object]
+    outputs: Mapping[str, object]
+    options: Mapping[str, int]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What a user gave to `bakeoff init`. `columns` maps roles to headers."""
+
+    data: Path
+    items: Path | None
+    images: Path | None
+    columns: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Proposal:
+    settings: dict[str, Any]
+    kinds: list[str]
+
+
+class SchemaModule(Protocol):
+    Dataset: type[DatasetSettings]
+
+
+class ProposalModule(Protocol):
+    def propose(self, inputs: Inputs, spell: Callable[[Path], str]) -> Proposal: ...
+
+
+class FeaturesModule(Protocol):
+    Features: type[Features]
+    Data: type[Data]
+
+
+class MetricsModule(Protocol):
+    def score(self, model: Any, features: Any, split: Split) -> Scores: ...
+    def showcase(self, model: Any, features: Any) -> list[dict[str, Any]]:
+        """A few held-out cases with the model's answers, for the task's section of the report."""
+
+
+class QueriesModule(Protocol):
+    INTERFACE: Interface
+    Answers: Callable[[Model[Any, Any]], Answers]
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    package: str
+    models: Mapping[str, str]  # kind -> its class, in the module of that name under models/
+
+    def module_name(self, part: str) -> str:
+        return f"{self.package}.{part}"
+
+    @property
+    def schema(self) -> SchemaModule:
+        return cast(SchemaModule, import_module(self.module_name("schema")))
+
+    @property
+    def proposal(self) -> ProposalModule:
+        return cast(ProposalModule, import_module(self.module_name("proposal")))
+
+    @property
+    def features(self) -> FeaturesModule:
+        return cast(FeaturesModule, import_module(self.module_name("features")))
+
+    @property
+    def metrics(self) -> MetricsModule:
+        return cast(MetricsModule, import_module(self.module_name("metrics")))
+
+    @property
+    def queries(self) -> QueriesModule:
+        return cast(QueriesModule, import_module(self.module_name("queries")))

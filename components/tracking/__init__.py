@@ -1,0 +1,1 @@
+"""MLflow: the runs, the packaged model and the registry."""

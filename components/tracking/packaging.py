@@ -1,0 +1,76 @@
+"""Packs a saved model as an MLflow pyfunc, which loads with or without bakeoff installed."""
+
+import shutil
+import sys
+from importlib.metadata import packages_distributions, version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import mlflow
+from mlflow.models import ModelSignature
+from mlflow.types import ColSpec, DataType, ParamSchema, ParamSpec, Schema
+from mlflow.types.schema import Array
+
+from bakeoff.components import imports
+from bakeoff.components.tasks.task import Interface, Task
+from bakeoff.components.tracking.store import Store
+
+REQUIREMENTS = {
+    "mlflow",
+    "numpy",
+    "pandas",
+    "pyarrow",
+    "pydantic",
+    "safetensors",
+    "scipy",
+    "torch",
+    "tqdm",
+}
+TYPES: dict[object, DataType | Array] = {
+    str: DataType.string,
+    int: DataType.long,
+    float: DataType.double,
+    list[str]: Array(DataType.string),
+}
+
+
+def log_pyfunc(store: Store, experiment: str, name: str, task: Task, saved: Path) -> str:
+    """Store the model in the folder `saved`, and return its MLflow model id."""
+    mlflow.set_tracking_uri(store.uri)
+    mlflow.set_experiment(experiment_id=experiment)
+    with TemporaryDirectory() as scratch:
+        # The folders' names become those of the stored artifacts.
+        model, library = Path(scratch, "model"), Path(scratch, "library")
+        shutil.copytree(saved, model)
+        unwanted = shutil.ignore_patterns("__pycache__", "cli", "flows", "templates")
+        shutil.copytree(imports.PACKAGE, library / "bakeoff", ignore=unwanted)
+        info = mlflow.pyfunc.log_model(
+            name=name,
+            python_model=str(Path(__file__).with_name("pyfunc.py")),
+            artifacts={"model": str(model), "library": str(library)},
+            signature=_signature(task.queries.INTERFACE),
+            pip_requirements=_requirements(saved / "code"),
+        )
+    return str(info.model_id)
+
+
+def _signature(interface: Interface) -> ModelSignature:
+    return ModelSignature(
+        Schema([ColSpec(TYPES[of], name, required=False) for name, of in interface.inputs.items()]),
+        Schema([ColSpec(TYPES[of], name) for name, of in interface.outputs.items()]),
+        ParamSchema([ParamSpec(name, "long", value) for name, value in interface.options.items()]),
+    )
+
+
+def _requirements(own_code: Path) -> list[str]:
+    """Ours, and what a user's own model imports. A build's label, such as `+cpu`, is left off."""
+    names = set(REQUIREMENTS)
+    imported = {
+        name.partition(".")[0]
+        for file in own_code.rglob("*.py")
+        for name in imports.imported_by(file, own_code)
+    }
+    if imported := imported - {"bakeoff", *sys.stdlib_module_names}:
+        distributions = packages_distributions()
+        names.update(each for module in imported for each in distributions.get(module, []))
+    return [f"{name}=={version(name).partition('+')[0]}" for name in sorted(names)]

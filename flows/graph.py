@@ -1,0 +1,64 @@
+"""Reads the pipeline from DVC, and runs its stages through DVC, so that both share one cache."""
+
+import os
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import networkx as nx
+from dvc.exceptions import DvcException
+from dvc.repo import Repo
+
+from bakeoff.components.errors import UserError
+
+FIRST_STAGE = "check"
+LAST_STAGE = "register"
+
+
+def read_graph(root: Path, datasets: Sequence[str]) -> "nx.DiGraph[str]":
+    """The stages that those datasets need, with an edge from each to those that use its outputs."""
+    try:
+        with Repo(str(root)) as repo:
+            graph: nx.DiGraph[str] = nx.relabel_nodes(repo.index.graph.reverse(), _address)
+    except DvcException as error:
+        raise UserError(f"DVC: {error}") from None
+    targets = {f"{LAST_STAGE}@{name}" for name in datasets}
+    return graph.subgraph(targets.union(*(nx.ancestors(graph, target) for target in targets)))
+
+
+def _address(stage: object) -> str:
+    return str(getattr(stage, "name", None) or getattr(stage, "addressing"))  # noqa: B009
+
+
+def stale_stages(root: Path, graph: "nx.DiGraph[str]") -> set[str]:
+    """The stages that have changed since the first one ran, and all that come after those."""
+    try:
+        with Repo(str(root)) as repo:
+            changed = {stage for stage in repo.status() if stage in graph} - {FIRST_STAGE}
+    except DvcException as error:
+        raise UserError(f"DVC: {error}") from None
+    return changed.union(*(nx.descendants(graph, stage) for stage in changed))
+
+
+def reproduce(root: Path, stage: str, threads: int, on_line: Callable[[str], None]) -> bool:
+    """Run one stage, or restore it from the cache. Return whether it succeeded."""
+    command = [sys.executable, "-Pm", "dvc", "--wait-for-lock", "repro", "--single-item", stage]
+    environment = {"OMP_NUM_THREADS": str(threads), **os.environ, "PYTHONIOENCODING": "utf-8"}
+    # dvc.yaml calls `bakeoff`, which must be this one even if its environment is not activated.
+    environment["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    with subprocess.Popen(
+        command,
+        cwd=root,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    ) as process:
+        assert process.stdout
+        for line in process.stdout:
+            on_line(line.rstrip())
+    return process.returncode == 0

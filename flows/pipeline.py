@@ -1,0 +1,118 @@
+"""The flow: one task for each stage of dvc.yaml, independent ones side by side."""
+
+import logging
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+import psutil
+from filelock import FileLock
+from prefect import flow, get_run_logger, task
+from prefect.artifacts import create_table_artifact
+from prefect.cache_policies import NO_CACHE
+from prefect.futures import PrefectFuture, wait
+from prefect.states import Completed, Failed, State
+from prefect.task_runners import ThreadPoolTaskRunner
+
+from bakeoff.components.errors import USER_ERROR_STATUS, UserError
+from bakeoff.components.params import Params, read_params
+from bakeoff.components.project import Project
+from bakeoff.components.report.leaderboard import leaderboard_table
+from bakeoff.components.tasks.results import Evaluation
+from bakeoff.flows.graph import FIRST_STAGE, read_graph, reproduce, stale_stages
+
+CORES = psutil.cpu_count() or 1
+WORKERS = min(CORES, 4)
+REFUSED = "Refused"  # the name of a failed state whose cause is a mistake of the user's
+DVC_CHATTER = re.compile(
+    r"$|Running stage|> bakeoff|(Updating|Generating) lock|To track the|To enable auto|\t(git|dvc) "
+    r"|Use `dvc push`|Data and pipelines|Waiting to acquire|ERROR: failed to reproduce.*exited with"
+)
+
+# Called with a stage's name and each line that it prints, and at last with its final state.
+watchers: list[Callable[[str, "str | State[Any]"], None]] = []
+
+
+@task(cache_policy=NO_CACHE)
+def run_stage(root: Path, stage: str, threads: int, stale: bool) -> State[Any]:
+    state = _run(root, stage, threads) if stale else Completed(name="Cached")
+    _tell(stage, state)
+    return state
+
+
+def _run(root: Path, stage: str, threads: int) -> State[Any]:
+    logger, lines = get_run_logger(), []
+
+    def on_line(line: str) -> None:
+        lines.append(line)
+        if not DVC_CHATTER.match(line):
+            logger.log(logging.ERROR if line.startswith("error: ") else logging.INFO, "%s", line)
+            _tell(stage, line)
+
+    _tell(stage, "")
+    if reproduce(root, stage, threads, on_line):
+        cached = any(re.match(r"Stage '.*' (is cached|didn't change)", line) for line in lines)
+        return Completed(name="Cached") if cached else Completed()
+    said = "\n".join(line for line in lines if not DVC_CHATTER.match(line))
+    if any(line.endswith(f"exited with {USER_ERROR_STATUS}") for line in lines):
+        return Failed(name=REFUSED, message=f"{stage}: {said.partition('error: ')[2] or said}")
+    return Failed(message=f"{stage} failed:\n{said or lines[-1]}")
+
+
+def _tell(stage: str, news: "str | State[Any]") -> None:
+    for watcher in watchers:
+        watcher(stage, news)
+
+
+@flow(task_runner=ThreadPoolTaskRunner(max_workers=WORKERS))
+def pipeline(datasets: list[str] | None = None) -> State[Any]:
+    """Bring the named datasets, or all of them, from their sources to a registered champion."""
+    try:
+        params = read_params(Project.find())
+        names = [params.dataset(name).name for name in datasets or params.datasets]
+        with FileLock(params.project.local("run.lock")):  # a second run waits for the first
+            states = _run_graph(params.project.root, names)
+    except UserError as error:
+        return Failed(name=REFUSED, message=str(error))
+    if failures := [state for state in states if state.is_failed()]:
+        name = REFUSED if all(state.name == REFUSED for state in failures) else "Failed"
+        return Failed(name=name, message="\n".join(str(state.message) for state in failures))
+    for name in names:
+        _publish_leaderboard(params, name)
+    return Completed()
+
+
+def _run_graph(root: Path, datasets: list[str]) -> list[State[Any]]:
+    graph = read_graph(root, datasets)
+    futures: dict[str, PrefectFuture[Any]] = {}
+
+    def submit(stage: str, threads: int, stale: bool) -> None:
+        upstream = [futures[earlier] for earlier in graph.predecessors(stage)]
+        named = run_stage.with_options(name=stage, task_run_name=stage)
+        futures[stage] = named.submit(
+            root, stage, threads, stale, wait_for=upstream, return_state=False
+        )
+
+    submit(FIRST_STAGE, CORES, stale=True)
+    futures[FIRST_STAGE].wait()
+    if futures[FIRST_STAGE].state.is_completed():
+        stale = stale_stages(root, graph)
+        place = {stage: number for number, stage in enumerate(graph)}
+        for generation in nx.topological_generations(graph):
+            side_by_side = min(max(len(stale.intersection(generation)), 1), WORKERS)
+            for stage in sorted(set(generation) - {FIRST_STAGE}, key=place.__getitem__):
+                submit(stage, CORES // side_by_side, stage in stale)
+    wait(list(futures.values()))
+    return [future.state for future in futures.values()]
+
+
+def _publish_leaderboard(params: Params, name: str) -> None:
+    evaluation = Evaluation.read(params.dataset(name).outputs.evaluation)
+    table = leaderboard_table(evaluation)[["model", "validation", "test", "fit_seconds"]]
+    create_table_artifact(
+        table.round(4).to_dict("records"),  # type: ignore[arg-type]
+        key=f"leaderboard-{name.lower().replace('_', '-')}",
+        description=f"{name}: {evaluation.metric}",
+    )

@@ -1,0 +1,33 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import logging
+import sys
+
+import typer
+
+from bakeoff.cli import projects, queries
+from bakeoff.components.errors import USER_ERROR_STATUS, UserError
+
+app = typer.Typer(
+    help="Train rival models on your data, compare them honestly, and answer from the winner.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in projects.init, projects.run, projects.status, projects.report, projects.up:
+    app.command()(command)
+app.command(context_settings={"allow_extra_args": True})(queries.recommend)
+app.command(hidden=True)(projects.stage)
+
+
+def main() -> None:
+    logger = logging.getLogger("bakeoff")
+    logger.addHandler(logging.StreamHandler())
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    try:
+        app()
+    except UserError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(USER_ERROR_STATUS)

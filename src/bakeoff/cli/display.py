@@ -1,0 +1,75 @@
+"""Tables for people at a terminal."""
+
+import re
+import shlex
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import pandas as pd
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+
+from bakeoff.components.report.leaderboard import metric_label
+from bakeoff.components.tasks.results import Evaluation, Result
+
+if TYPE_CHECKING:
+    from bakeoff.components.tracking.champion import Champion
+
+SHOWN_ROWS = 200
+CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def _print_table(headers: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    columns = (Column(header, overflow="fold") for header in headers)
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        table.add_row(*(CONTROL_CHARACTERS.sub(" ", str(cell)) for cell in row))
+    console = Console(markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 500  # a row stays on one line for grep
+    console.print(table)
+
+
+def show_answer(answer: pd.DataFrame) -> None:
+    shown = answer.head(SHOWN_ROWS).round(4)
+    shown = shown.loc[:, (shown != "").any()]
+    _print_table(list(shown.columns), shown.itertuples(index=False))
+    if len(answer) > len(shown):
+        print(f"... and {len(answer) - len(shown):,} more rows. --out FILE writes them all.")
+
+
+def show_status(evaluation: Evaluation | None, champion: "Champion | None") -> None:
+    if evaluation:
+        _show_leaderboard(evaluation)
+    if champion:
+        print(f"\nChampion: {champion.uri} is version {champion.version}, {champion.model}")
+        print(f"  registered {champion.registered:%Y-%m-%d %H:%M} UTC", end="")
+        print(f" from data version {champion.tags.get('data_version', 'unknown')}")
+
+
+def _show_leaderboard(evaluation: Evaluation) -> None:
+    metric = evaluation.metric
+
+    def cell(result: Result) -> str:
+        score = result.metrics[metric]
+        spread = "" if result.seed_spread is None else f" ±{result.seed_spread:.3f}"
+        return f"{score.value:.3f} [{score.low:.3f}, {score.high:.3f}]{spread}"
+
+    print(f"\n{evaluation.dataset}: {metric_label(metric)}, with 95% intervals")
+    rows = [
+        (each.name, cell(each.validation), cell(each.test), f"{each.fit_seconds:.1f} s")
+        for each in evaluation.standings
+    ]
+    _print_table(["model", "validation", "test", "fit"], rows)
+    if any(each.test.seed_spread is not None for each in evaluation.standings):
+        print("± is the standard deviation over seeds.")
+    for name, reason in evaluation.declined.items():
+        print(f"{name} was not trained: {reason}")
+
+
+def show_next_steps(evaluation: Evaluation, name_dataset: bool) -> None:
+    query = f"bakeoff recommend --user {shlex.quote(evaluation.showcase[0]['user'])}"
+    print(f"\nNext:\n  {query}{f' --dataset {evaluation.dataset}' if name_dataset else ''}")
+    print("  bakeoff report    # the results, as one HTML page")
+    print("  bakeoff up        # the MLflow and Prefect UIs")

@@ -1,0 +1,169 @@
+"""The commands that make a project, run it and look at it."""
+
+import shlex
+import signal
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from bakeoff.components.errors import UserError
+from bakeoff.components.project import Project
+
+if TYPE_CHECKING:
+    from bakeoff.components.params import Params
+    from bakeoff.components.tasks.results import Evaluation
+    from bakeoff.components.tracking.champion import Champion
+
+Datasets = Annotated[list[str] | None, Argument(help="Datasets in params.yaml; by default, all.")]
+
+
+def init(
+    folder: Annotated[Path, Argument(help="Where the project goes.")],
+    example: Annotated[str | None, Option(help="Start from an example: movies.")] = None,
+    task: Annotated[str | None, Option(help="What to do with your data: recommend.")] = None,
+    data: Annotated[Path | None, Option(help="Your table of events.", exists=True)] = None,
+    items: Annotated[Path | None, Option(help="A table of items.", exists=True)] = None,
+    images: Annotated[Path | None, Option(help="Pictures named by item.", exists=True)] = None,
+    column: Annotated[list[str] | None, Option(help="Settle a role, as in user=buyer.")] = None,
+    name: Annotated[
+        str | None, Option(help="The dataset's name; by default, the folder's.")
+    ] = None,
+) -> None:
+    """Make a project, from an example or from your own files."""
+    from bakeoff import scaffold
+    from bakeoff.components.tasks.task import Inputs
+
+    if example and not any([task, data, items, images, column, name]):
+        params = scaffold.example_params(example)
+    elif task and data and not example:
+        if not all("=" in pair for pair in column or []):
+            raise UserError("--column takes ROLE=NAME, such as user=buyer")
+        columns = dict(pair.split("=", 1) for pair in column or [])
+        params = scaffold.proposed_params(folder, name, task, Inputs(data, items, images, columns))
+    else:
+        raise UserError("give either --example NAME alone, or --task TASK and --data FILE")
+    scaffold.create_project(folder, params)
+    print(f"Wrote {folder / 'params.yaml'}:\n\n{params}")
+    print(f"Next:\n  cd {shlex.quote(str(folder))}\n  bakeoff run")
+
+
+def run(datasets: Datasets = None) -> None:
+    """Run what is out of date, from the data to a registered champion."""
+    from bakeoff.cli import display
+    from bakeoff.components.stages.check import check_settings
+    from bakeoff.flows.connection import configure
+
+    params = _params()
+    names = [params.dataset(name).name for name in datasets or params.datasets]
+    check_settings(params)
+    configure(params.project)
+
+    from bakeoff.cli.progress import shown_progress
+    from bakeoff.flows.pipeline import REFUSED, pipeline
+
+    with shown_progress():
+        state = pipeline(names, return_state=True)
+    if state.name == REFUSED:
+        raise UserError(state.message)
+    if not state.is_completed():
+        sys.exit(state.message)
+    results = _results(params, names)
+    for evaluation, champion in results.values():
+        display.show_status(evaluation, champion)
+    first, _ = results[names[0]]
+    assert first
+    display.show_next_steps(first, name_dataset=len(params.datasets) > 1)
+
+
+def status(datasets: Datasets = None) -> None:
+    """Show each dataset's leaderboard and champion."""
+    from bakeoff.cli import display
+
+    for name, (evaluation, champion) in _results(_params(), datasets).items():
+        display.show_status(evaluation, champion)
+        if not champion:
+            print(f"{name} has no champion yet. Run `bakeoff run`.")
+
+
+def report(
+    datasets: Datasets = None,
+    out: Annotated[Path | None, Option(help="By default, data/bakeoff/report.html.")] = None,
+) -> None:
+    """Write the results as one HTML file."""
+    from bakeoff.components.report.page import render_report
+
+    params = _params()
+    results = [(each, live) for each, live in _results(params, datasets).values() if each]
+    if not results:
+        raise UserError("there is nothing to report yet. Run `bakeoff run`.")
+    out = out or params.project.generated / "report.html"
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise UserError(f"{out}: the report's name must end in .html")
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.write_text(render_report(results), encoding="utf-8")
+    except OSError as error:
+        raise UserError(f"cannot write {out}: {error.strerror}") from None
+    print(out.resolve().as_uri())
+
+
+def up(
+    prefect_port: Annotated[int, Option(min=1, max=65535)] = 4200,
+    mlflow_port: Annotated[int, Option(min=1, max=65535)] = 5000,
+) -> None:
+    """Start a Prefect server, the deployments and the MLflow UI. Ctrl-C stops them."""
+    from bakeoff.flows.connection import configure
+    from bakeoff.flows.services import running
+
+    project = _params().project
+    configure(project)
+    stops = [stop for stop in signal.Signals if stop.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+
+    def interrupt(*_: object) -> None:
+        for stop in stops:  # a second one must not cut the stopping short
+            signal.signal(stop, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    for stop in stops:
+        signal.signal(stop, interrupt)
+    print("Starting...", flush=True)
+    try:
+        with running(project, prefect_port, mlflow_port) as live:
+            prefix = f"PREFECT_API_URL={live.needs_api_url} " if live.needs_api_url else ""
+            print(f"Prefect  {live.prefect_url}\nMLflow   {live.mlflow_url}\n")
+            print(f"To run the pipeline, from another terminal in {project.root}:")
+            print(f"  {prefix}prefect deployment run {live.deployment} --watch\n")
+            print("Ctrl-C stops them all.", flush=True)
+            live.watch()
+    except KeyboardInterrupt:
+        print("Stopped.")
+
+
+def stage(stage: str, name: Annotated[str | None, Argument()] = None) -> None:
+    """Run one stage. dvc.yaml calls this."""
+    from bakeoff.components.stages import run_stage
+
+    run_stage(Project.find(), stage, *filter(None, [name]))
+
+
+def _params() -> "Params":
+    from bakeoff.components.params import read_params
+
+    return read_params(Project.find())
+
+
+def _results(
+    params: "Params", names: list[str] | None
+) -> dict[str, tuple["Evaluation | None", "Champion | None"]]:
+    from bakeoff.components.tasks.results import Evaluation
+    from bakeoff.components.tracking.champion import find_champion
+    from bakeoff.components.tracking.store import Store
+
+    store, results = Store(params.project), {}
+    for name in names or params.datasets:
+        file = params.dataset(name).outputs.evaluation
+        evaluation = Evaluation.read(file) if file.exists() else None
+        results[name] = evaluation, find_champion(store, name)
+    return results
