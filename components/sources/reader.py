@@ -1,21 +1,25 @@
 """The one reader of users' tables. Every cell comes out as text, so that `007` stays `007`."""
 
+import io
 import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-import charset_normalizer
-import duckdb
+import clevercsv
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import python_calamine
+from bs4.dammit import UnicodeDammit
 
 from bakeoff.components.errors import UserError, unknown
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_MALFORMED = (ValueError, OSError, duckdb.Error, pa.ArrowException, python_calamine.CalamineError)
+ENCODINGS = ["utf-8", "windows-1252"]  # in this order, where no byte-order mark says otherwise
+DELIMITERS = [",", ";", "\t", "|"]
+SAMPLE_ROWS = 100
+SAMPLE_CHARACTERS = 100_000
+_MALFORMED = (ValueError, OSError, pa.ArrowException, python_calamine.CalamineError)
 
 
 def read_table(file: Path, shown_as: str | None = None) -> pd.DataFrame:
@@ -29,9 +33,8 @@ def read_table(file: Path, shown_as: str | None = None) -> pd.DataFrame:
     try:
         table = _READERS[suffix](file)
     except _MALFORMED as error:
-        cause = str(error).split("Possible ")[0].strip()  # DuckDB goes on to list its own options
-        raise UserError(f"{shown_as} cannot be read: {cause}") from None
-    table = table.apply(_tidy).dropna(how="all")
+        raise UserError(f"{shown_as} cannot be read: {str(error).strip()}") from None
+    table = table.drop(columns="", errors="ignore").apply(_tidy).dropna(how="all")
     if table.empty:
         raise UserError(f"{shown_as} has no rows")
     return table.rename(columns=str.strip)
@@ -54,50 +57,56 @@ def find_header(wanted: str, headers: Iterable[str], shown_as: str) -> str:
 
 
 def _tidy(cells: "pd.Series[str]") -> "pd.Series[str]":
-    cells = cells.astype("str").str.strip()
+    cells = cells.astype("str").str.replace("\N{NO-BREAK SPACE}", " ").str.strip()
     return cells.mask(cells == "")
 
 
 def _decode(file: Path) -> str:
-    text = charset_normalizer.from_path(file, cp_isolation=ENCODINGS, threshold=1).best()
-    if text is None:
-        raise ValueError("it is not text in UTF-8, UTF-16 or Windows-1252")
-    return str(text)
+    return UnicodeDammit(file.read_bytes(), user_encodings=ENCODINGS).unicode_markup or ""
 
 
-def _below_header(grid: pd.DataFrame, first_row: int) -> pd.DataFrame:
+def _below_header(grid: pd.DataFrame) -> pd.DataFrame:
     """The header is the first row that fills most of the table's width, as no title does."""
-    grid.index += first_row
-    filled = grid.head(100).apply(_tidy).count(axis="columns")
+    grid.index += 1
+    filled = grid.head(SAMPLE_ROWS).apply(_tidy).count(axis="columns")
     if not filled.any():
         return pd.DataFrame()
-    header = filled.index[filled > filled.max() / 2][0]
-    return grid.loc[header + 1 :].set_axis(list(grid.loc[header].fillna("")), axis="columns")
+    row = filled.index[filled > filled[filled > 0].quantile(0.9, "higher") / 2][0]
+    headers = list(_tidy(grid.iloc[row - 1]).fillna(""))
+    return grid.iloc[row:].set_axis(headers, axis="columns")
 
 
 def _read_delimited(file: Path) -> pd.DataFrame:
-    text = _decode(file).replace("\r\n", "\n").replace("\r", "\n").rstrip("\n\x1a")
+    text = _decode(file).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
     if not text.strip():
         return pd.DataFrame()
-    dialect = """header=false, all_varchar=true, quote='"', escape='"', comment=''"""
-    with TemporaryDirectory() as folder, duckdb.connect() as database:
-        copy = Path(folder, "table.csv")
-        copy.write_bytes(text.encode() + b"\n")
-        # Sniffing forgives a broken row, so that the strict reading can name it.
-        ((delimiter, skipped, columns),) = database.execute(
-            f"SELECT Delimiter, SkipRows, Columns FROM sniff_csv(?, {dialect}, ignore_errors=true)",
-            [str(copy)],
-        ).fetchall()
-        grid = database.sql(
-            f"FROM read_csv(?, {dialect}, auto_detect=false, delim=?, skip=?, columns=?)",
-            params=[str(copy), delimiter, skipped, {each["name"]: "VARCHAR" for each in columns}],
-        ).to_arrow_table()
-    return _below_header(grid.to_pandas(), first_row=skipped + 1)
+    if "\0" in text:
+        raise ValueError("it holds NUL bytes, so it is damaged or is not text")
+    sample = "\n".join(text[:SAMPLE_CHARACTERS].split("\n")[:SAMPLE_ROWS])
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=DELIMITERS)
+    delimiter = (dialect and dialect.delimiter) or ","
+    # pandas must be told the width, as it would take that of a title. It refuses a longer row.
+    width = max(line.count(delimiter) for line in sample.split("\n")) + 1
+    grid = pd.read_csv(
+        io.BytesIO(text.encode()),
+        sep=delimiter,
+        names=range(width),
+        dtype="str",
+        na_filter=False,
+        skip_blank_lines=False,
+        skipinitialspace=True,
+    )
+    table = _below_header(grid)
+    named = len(np.trim_zeros(table.columns != "", "b"))
+    spilled = table.iloc[:, named:].apply(_tidy).dropna(how="all")
+    if not spilled.empty:
+        raise ValueError(f"row {spilled.index[0]} has more cells than the header")
+    return table
 
 
 def _read_workbook(file: Path) -> pd.DataFrame:
     grid = pd.read_excel(file, engine="calamine", header=None, dtype="str", na_filter=False)
-    return _below_header(grid, first_row=1)
+    return _below_header(grid)
 
 
 def _read_parquet(file: Path) -> pd.DataFrame:

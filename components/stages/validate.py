@@ -20,7 +20,7 @@ LONGEST_EXAMPLE = 60
 
 
 class Passed(Record):
-    expectations: dict[str, int]
+    expectations: int
 
 
 def run(params: Params, name: str) -> None:
@@ -32,22 +32,22 @@ def run(params: Params, name: str) -> None:
     results, faults = {}, []
     for table in tables:
         frame, suite = checked_view(table, frames), list(rules(table, frames))
-        results[table.name] = _validate(table, frame, suite)
+        outcomes = results[f"{table.name} ({table.source})"] = _validate(table, frame, suite)
         failed = {
             result.expectation_config.meta["rule"]: result
-            for result in results[table.name].results
+            for result in outcomes.results
             if result.expectation_config and not result.success
         }
         # An unreadable cell is also an empty one: a column's first fault is the one to tell.
         firsts = {suite[number].column: number for number in sorted(failed, reverse=True)}
         faults += [_explain(table, frame, suite[n], failed[n]) for n in sorted(firsts.values())]
-    outputs.data_docs.write_text(render_data_docs(name, results.values()), encoding="utf-8")
+    outputs.data_docs.write_text(render_data_docs(name, results), encoding="utf-8")
     if faults:
         docs = f"Data Docs: {outputs.data_docs.relative_to(params.project.root)}"
         raise UserError("\n".join([f"the data of '{name}' failed validation.", *faults, docs]))
-    counts = {table: len(result.results) for table, result in results.items()}
-    Passed(expectations=counts).write(outputs.validation)
-    log.info("all %d expectations are met", sum(counts.values()))
+    count = sum(len(result.results) for result in results.values())
+    Passed(expectations=count).write(outputs.validation)
+    log.info("all %d expectations are met", count)
 
 
 def _validate(

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from filelock import FileLock
 from mlflow import MlflowClient
+from mlflow.utils.file_utils import path_to_local_sqlite_uri
 
 from bakeoff.components.errors import UserError
 from bakeoff.components.project import Project
@@ -20,7 +21,7 @@ class Store:
         # These are MLflow's own defaults, so its commands work in the project with no settings.
         self.database = project.root / "mlflow.db"
         self.artifacts = project.root / "mlruns"
-        self.uri = self.shared_uri or f"sqlite:///{self.database.as_posix()}"
+        self.uri = self.shared_uri or path_to_local_sqlite_uri(self.database)
 
     @property
     def exists(self) -> bool:

@@ -76,7 +76,7 @@ def _item_roles(file: Path, events_key: str, chosen: Mapping[str, str]) -> dict[
         raise UserError(f"{file} has no column '{events_key}' to say which item each row is")
     title = _header("title", table, file, chosen)
     text, tags, numbers = [], {}, []
-    for header in table.columns.drop([keys[0], title, ""], errors="ignore").unique():
+    for header in table.columns.drop([keys[0], title], errors="ignore").unique():
         cells = table[find_header(header, table.columns, str(file))].dropna()
         if cells.nunique() < 2 or header.endswith(("Id", "ID", "_id", " id")):
             continue

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import io
 import logging
 import sys
 
@@ -22,6 +23,8 @@ app.command(hidden=True)(projects.stage)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a title that the terminal cannot show
     logger = logging.getLogger("bakeoff")
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)

@@ -1,0 +1,63 @@
+import pytest
+import torch
+
+from bakeoff.components.errors import UserError
+from bakeoff.components.nn.device import pick_device
+from bakeoff.components.nn.loop import LoopSettings, Network, seeded, train
+from bakeoff.components.nn.progress import Trial
+
+
+class Climber(Network):
+    """One weight, which every step raises."""
+
+    def __init__(self, slope=-1.0):
+        super().__init__()
+        self.weight = torch.nn.Parameter(torch.zeros(()))
+        self.slope = slope
+
+    def steps(self, batch_size):
+        return 5
+
+    def sample(self, batch_size, random):
+        return None
+
+    def loss(self, batch):
+        return self.slope * self.weight
+
+
+def test_it_stops_early_and_keeps_the_best_epochs_weights():
+    network, scores, weights = Climber(), iter([1, 3, 2, 3, 9]), []
+
+    def judge():
+        weights.append(network.weight.item())
+        return next(scores)
+
+    trial = Trial(judge=judge)
+    train(network, LoopSettings(patience=2), trial)
+    assert [epoch.validation for epoch in trial.curve] == [1, 3, 2, 3]
+    assert trial.epochs == 2
+    assert network.weight.item() == weights[1] < weights[3]
+
+
+def test_a_refit_runs_exactly_the_epochs_it_is_given():
+    trial = Trial(epochs=7)
+    train(Climber(), LoopSettings(patience=1), trial)
+    assert len(trial.curve) == trial.epochs == 7
+
+
+def test_a_loss_that_is_not_finite_fails():
+    with pytest.raises(UserError, match="nan in epoch 1"):
+        train(Climber(slope=float("nan")), LoopSettings(), Trial())
+
+
+def test_seeding_leaves_the_callers_random_state_alone():
+    before = torch.get_rng_state()
+    with seeded(1):
+        torch.rand(3)
+    assert torch.equal(torch.get_rng_state(), before)
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without CUDA")
+def test_a_missing_device_is_an_error_and_not_a_quiet_fallback():
+    with pytest.raises(UserError, match="no cuda device"):
+        pick_device("cuda")

@@ -1,0 +1,77 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bakeoff.components.errors import UserError
+from bakeoff.components.tasks.recommend.schema import SplitSettings
+from bakeoff.components.tasks.recommend.split import cut_points
+from tests import synthetic
+
+
+def log(**users):
+    rows = [(user, item, 3, time) for user, seen in users.items() for time, item in enumerate(seen)]
+    return pd.DataFrame(rows, columns=["user", "item", "rating", "time"])
+
+
+def spelled(features, histories):
+    ids = features.everything.catalogue.ids[histories.items]
+    return ["".join(ids[histories.rows == row]) for row in range(len(histories))]
+
+
+def test_the_split_of_short_and_long_histories():
+    validation, test = cut_points(np.array([1, 2, 3, 4, 7, 20, 100]), SplitSettings())
+    assert list(validation) == [1, 2, 1, 2, 4, 14, 70]
+    assert list(test) == [1, 2, 2, 3, 5, 17, 85]
+
+
+@given(st.integers(3, 500), st.integers(1, 49), st.integers(1, 49))
+def test_each_part_gets_an_event(length, validation_percent, test_percent):
+    split = SplitSettings(validation_percent=validation_percent, test_percent=test_percent)
+    (validation,), (test,) = cut_points(np.array([length]), split)
+    assert 0 < validation < test < length
+
+
+def test_training_knows_nothing_of_held_out_events(tmp_path):
+    features = synthetic.features(tmp_path, log(u="abxy", v="bcaz", w="ab"), items=None)
+    assert spelled(features, features.training.histories) == ["ab", "bc", "ab"]
+    assert list(features.training.catalogue.ids) == ["b", "a", "c"]
+    assert [spelled(features, part) for part in features.held_out("validation")] == [
+        ["ab", "bc"],
+        ["x", "a"],
+    ]
+    assert [spelled(features, part) for part in features.held_out("test")] == [
+        ["ab", "bca"],
+        ["y", "z"],
+    ]
+
+
+def test_a_repeat_counts_once_at_its_first_time(tmp_path):
+    features = synthetic.features(tmp_path, log(u="abac", v="abc"), items=None)
+    assert spelled(features, features.everything.histories) == ["abc", "abc"]
+    assert features.summary["Repeated events left out"] == "1"
+
+
+def test_equal_times_follow_neither_the_file_nor_the_ids(tmp_path_factory):
+    table = synthetic.events().assign(time=0).sort_values(["user", "item"])
+    first, shuffled = (
+        synthetic.features(tmp_path_factory.mktemp("ties"), rows).everything
+        for rows in (table, table.sample(frac=1, random_state=0))
+    )
+    ids = first.catalogue.ids[first.histories.items]
+    assert list(ids) == list(shuffled.catalogue.ids[shuffled.histories.items])
+    rising = (ids[1:] > ids[:-1])[np.diff(first.histories.rows) == 0]
+    assert rising.mean() == pytest.approx(0.5, abs=0.03)
+
+
+def test_events_need_neither_ratings_nor_times(tmp_path):
+    bare = synthetic.EVENTS | {"rating": None, "time": None}
+    histories = synthetic.features(tmp_path, events=bare).everything.histories
+    assert len(histories.items) == 240 * 14
+    assert np.isnan(histories.ratings).all()
+
+
+def test_too_little_data_is_explained(tmp_path):
+    with pytest.raises(UserError, match="3 or more items"):
+        synthetic.features(tmp_path, log(u="ab", v="b"), items=None)
