@@ -26,4 +26,6 @@ models:
   movies-ease: {dataset: movies, kind: ease}
   movies-item_knn: {dataset: movies, kind: item_knn}
   movies-content: {dataset: movies, kind: content}
+  movies-recent: {dataset: movies, kind: recent}
   movies-popularity: {dataset: movies, kind: popularity}
+  movies-blend: {dataset: movies, kind: blend}

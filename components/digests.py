@@ -7,8 +7,12 @@ from pathlib import Path
 LENGTH = 16
 
 
+def of_bytes(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:LENGTH]
+
+
 def of_text(*parts: str) -> str:
-    return hashlib.sha256("\0".join(parts).encode(errors="surrogateescape")).hexdigest()[:LENGTH]
+    return of_bytes("\0".join(parts).encode(errors="surrogateescape"))
 
 
 def of_file(file: Path) -> str:

@@ -4,14 +4,11 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 USER_ERROR_STATUS = 2
+MAX_CHOICES = 20
 
 
 class UserError(Exception):
     """A mistake in the user's data, settings or request. The message names the cause."""
-
-
-class TooLargeError(UserError):
-    """A model declines data that it cannot hold in memory. The other models go on."""
 
 
 def unknown(what: str, name: str, choices: Iterable[str]) -> str:
@@ -19,4 +16,5 @@ def unknown(what: str, name: str, choices: Iterable[str]) -> str:
     known = list(choices)
     if nearest := get_close_matches(name, known, n=1):
         return f"unknown {what} '{name}'; did you mean '{nearest[0]}'?"
-    return f"unknown {what} '{name}'; the choices are: {', '.join(known)}"
+    shown = ", ".join(known[:MAX_CHOICES]) + (", ..." if len(known) > MAX_CHOICES else "")
+    return f"unknown {what} '{name}'; the choices are: {shown}"

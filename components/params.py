@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 from ruamel.yaml import YAML, YAMLError
 
 from bakeoff.components.errors import UserError, unknown
@@ -22,7 +22,7 @@ NAME_RULE = "start with a letter, and use at most 64 letters, digits, hyphens an
 
 
 class _File(Settings):
-    datasets: dict[str, dict[str, Any]]
+    datasets: dict[str, dict[str, Any]] = Field(min_length=1)
     models: dict[str, dict[str, Any]]
 
     @field_validator("datasets", "models")
@@ -62,15 +62,21 @@ class Params:
     datasets: dict[str, Dataset]
     entries: dict[str, Entry]
 
-    def dataset(self, name: str | None = None) -> Dataset:
-        """The dataset of that name, or the only one."""
-        if name is None:
-            if len(self.datasets) != 1:
-                raise UserError(f"choose one with --dataset: {', '.join(self.datasets)}")
-            (name,) = self.datasets
-        if name not in self.datasets:
+    def dataset(self, name: str | None = None, task: str | None = None) -> Dataset:
+        """The dataset of that name, or the only one; in either case, of `task` if that is given."""
+        if name is not None and name not in self.datasets:
             raise UserError(unknown("dataset", name, self.datasets))
-        return self.datasets[name]
+        fitting = {
+            key: each for key, each in self.datasets.items() if task in (None, each.task.name)
+        }
+        if name is None and len(fitting) == 1:
+            (name,) = fitting
+        if name is None and fitting:
+            raise UserError(f"choose a dataset with --dataset: {', '.join(fitting)}")
+        if name not in fitting:
+            subject = f"'{name}' does not have" if name else "no dataset in params.yaml has"
+            raise UserError(f"{subject} the task '{task}'")
+        return fitting[name]
 
     def entries_of(self, dataset: Dataset) -> list[Entry]:
         return [entry for entry in self.entries.values() if entry.dataset is dataset]

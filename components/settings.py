@@ -23,12 +23,21 @@ class Settings(BaseModel):
     @classmethod
     def parse(cls, raw: object, *where: str) -> Self:
         """Check `raw`, which stands under the keys `where` in params.yaml."""
+        return cls._checked(raw, "params.yaml, ", where)
+
+    @classmethod
+    def given(cls, options: object) -> Self:
+        """Check the options of a query."""
+        return cls._checked(options, "", ())
+
+    @classmethod
+    def _checked(cls, raw: object, origin: str, where: tuple[str, ...]) -> Self:
         try:
             return cls.model_validate(raw)
         except ValidationError as error:
             lines = []
             for problem in error.errors():
-                keys = ".".join(map(str, (*where, *problem["loc"]))) or "top level"
+                place = origin + ".".join(map(str, (*where, *problem["loc"])))
                 reason = problem["msg"].removeprefix("Value error, ")
-                lines.append(f"params.yaml, {keys}: {reason}")
+                lines.append(f"{place.rstrip(', ')}: {reason}" if place else reason)
             raise UserError("\n".join(lines)) from None

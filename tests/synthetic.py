@@ -9,7 +9,6 @@ from PIL import Image
 from bakeoff.components.params import read_params
 from bakeoff.components.project import Project
 from bakeoff.components.stages import run_stage
-from bakeoff.components.tasks.recommend.features import Features
 from bakeoff.components.tasks.recommend.histories import Histories
 
 GENRES = ["comedy", "horror", "western", "musical"]
@@ -30,16 +29,24 @@ def genre_of(item):
     return GENRES[int(item.removeprefix("i")) % len(GENRES)]
 
 
-def events(planted=True, users=240, length=14, seed=0):
+def events(planted=True, users=240, length=14, seed=0, flatness=30):
     """With `planted`, user n keeps to genre n % 4 and to its earlier items. Else it is noise."""
     random, rows = np.random.default_rng(seed), []
     numbers = np.arange(N_ITEMS)
     for user in range(users):
-        appeal = np.where(numbers % 4 == user % 4, 1, 0.01) / (numbers + 30)
+        appeal = np.where(numbers % 4 == user % 4, 1, 0.01) / (numbers + flatness)
         items = random.choice(numbers, length, False, appeal / appeal.sum() if planted else None)
         for step, item in enumerate(random.permutation(items)):
             rows.append((f"{user:03}", f"i{item}", random.integers(1, 6), 1_700_000_000 + step))
     return pd.DataFrame(rows, columns=["user", "item", "rating", "time"])
+
+
+def ratings(planted=True):
+    """Random items. With `planted`, a user rates one genre about 4.5 and the rest about 2."""
+    table = events(planted=False, length=40)
+    favourite = table["item"].map(genre_of) == table["user"].map(lambda user: GENRES[int(user) % 4])
+    wobble = np.random.default_rng(0).integers(-1, 2, len(table)) / 2
+    return table.assign(rating=2 + 2.5 * favourite + wobble) if planted else table
 
 
 def items():
@@ -59,7 +66,7 @@ def write_project(folder, table=None, models=None, item_table=None, task="recomm
     """A dataset called `shop`. It has no DVC repository, so its stages are run by `run_stages`."""
     (events() if table is None else table).to_csv(folder / "events.csv", index=False)
     (items() if item_table is None else item_table).to_csv(folder / "items.csv", index=False)
-    models = models or {"pop": {"kind": "popularity"}}
+    models = models or {"naive": {"kind": "bias" if task == "rate" else "popularity"}}
     params = {
         "datasets": {"shop": {"task": task, "events": EVENTS, "items": ITEMS} | dataset},
         "models": {name: {"dataset": "shop"} | model for name, model in models.items()},
@@ -83,10 +90,12 @@ def features(folder, table=None, **dataset):
     project = write_project(folder, table, **dataset)
     run_stages(project, "ingest")
     run_stage(project, "features", "shop")
-    return Features.load(project.outputs("shop").features)
+    return (
+        read_params(project).dataset().task.features.Features.load(project.outputs("shop").features)
+    )
 
 
 def histories(*lists):
     flat = np.array([item for each in lists for item in each], np.int64)
     lengths = np.array([len(each) for each in lists])
-    return Histories(np.arange(len(lists)), lengths, flat, np.full(len(flat), np.nan, np.float32))
+    return Histories.plain(np.arange(len(lists)), lengths, flat)

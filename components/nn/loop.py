@@ -19,15 +19,19 @@ from bakeoff.components.settings import Settings
 
 log = logging.getLogger(__name__)
 Batch = TypeVar("Batch")
+BYTES_A_WEIGHT = 4 * 7  # itself, its gradient, two moments, the average, and two saved copies
+MIN_STEPS = 20  # in an epoch, so that small data is not judged before it can have learned
 
 
 class LoopSettings(Settings):
     epochs: PositiveInt = 30
-    patience: PositiveInt = 3  # epochs without a better validation score before stopping
+    patience: PositiveInt = 4  # epochs without a better validation score before stopping
     batch_size: PositiveInt = 256
     learning_rate: float = Field(0.003, gt=0)
     weight_decay: float = Field(0.01, ge=0)
-    averaging: float = Field(0.98, ge=0, lt=1)  # decay of the weights' moving average, per step
+    l2: bool = False  # add the decay to the gradient (Adam), and not to the weights (AdamW)
+    xavier: bool = False  # initialise dense, convolutional and recurrent layers Xavier's way
+    averaging: float = Field(0.99, ge=0, lt=1)  # decay of the weights' moving average, per step
     device: DeviceName = "auto"
     precision: Precision = "auto"
 
@@ -42,8 +46,9 @@ class Network(nn.Module, Generic[Batch]):
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.as_tensor(array, device=self.device)
 
-    def steps(self, batch_size: int) -> int:
-        """How many batches make an epoch."""
+    @property
+    def examples(self) -> int:
+        """How many make an epoch."""
         raise NotImplementedError
 
     def sample(self, batch_size: int, random: np.random.Generator) -> Batch:
@@ -68,7 +73,11 @@ def train(network: Network[Batch], settings: LoopSettings, trial: Trial) -> None
     """Leave `network` with the averaged weights of its best epoch, and note the curve."""
     device = pick_device(settings.device)
     trial.device = describe(device)
+    if settings.xavier:
+        _initialise_xavier(network)
     network.to(device)
+    with torch.no_grad():
+        network.eval().settle()
     average = _MovingAverage(network, settings.averaging)
     run_epoch = _epoch_runner(network, settings, trial.seed, average)
     epochs = trial.epochs or settings.epochs
@@ -81,8 +90,8 @@ def train(network: Network[Batch], settings: LoopSettings, trial: Trial) -> None
         with average.applied(), torch.no_grad():
             network.eval().settle()
             score = trial.judge() if trial.judge else None
-            if score is None or score > best_score:
-                best_score, best_epoch = score or 0.0, epoch
+            if score is None or trial.sign * score > best_score:
+                best_score, best_epoch = trial.sign * (score or 0), epoch
                 best_state = {name: value.clone() for name, value in network.state_dict().items()}
         trial.curve.append(Epoch(epoch=epoch, loss=loss, validation=score))
         verdict = "" if score is None else f", validation {score:.4f}"
@@ -91,6 +100,13 @@ def train(network: Network[Batch], settings: LoopSettings, trial: Trial) -> None
             break
     network.load_state_dict(best_state)
     trial.epochs = best_epoch
+
+
+def _initialise_xavier(network: nn.Module) -> None:
+    for layer in network.modules():
+        if isinstance(layer, nn.Linear | nn.Conv1d | nn.Conv2d | nn.RNNBase):
+            for weights in layer.parameters():
+                (nn.init.xavier_uniform_ if weights.dim() > 1 else nn.init.zeros_)(weights)
 
 
 class _MovingAverage:
@@ -119,11 +135,15 @@ def _epoch_runner(
     device = network.device
     half = half_type(device, settings.precision)
     scaler = torch.GradScaler(device.type, enabled=half is torch.float16)
-    optimizer = torch.optim.AdamW(
-        network.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True
+    optimizer = torch.optim.Adam(
+        network.parameters(),
+        settings.learning_rate,
+        weight_decay=settings.weight_decay,
+        decoupled_weight_decay=not settings.l2,
+        fused=True,
     )
     random = np.random.default_rng(seed)
-    steps = network.steps(settings.batch_size)
+    steps = max(network.examples // settings.batch_size, MIN_STEPS)
 
     def run_epoch(label: str) -> float:
         network.train()

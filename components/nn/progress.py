@@ -16,12 +16,13 @@ class Epoch(Record):
 class Trial:
     """One fit: what it is given, and what it leaves behind.
 
-    `judge` scores the model as it now stands on validation rows, higher being better. A refit on
+    `judge` scores the model as it now stands on validation rows. A refit on
     all the data has no judge, and runs for the `epochs` that its held-out twin found best.
     """
 
     seed: int = 0
     judge: Callable[[], float] | None = None
+    sign: int = 1  # -1 where a lower score is better
     epochs: int | None = None
     curve: list[Epoch] = field(default_factory=list)
     device: str = "cpu"

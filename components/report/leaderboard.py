@@ -4,7 +4,7 @@ import pandas as pd
 
 from bakeoff.components.tasks.results import Evaluation, Standing
 
-ACRONYMS = {"f1", "mrr", "ndcg"}
+ACRONYMS = {"f1", "mae", "mape", "mrr", "ndcg", "rmse"}
 
 
 def metric_label(metric: str) -> str:

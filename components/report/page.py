@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from bakeoff.components.report.curves import learning_curves
 from bakeoff.components.report.leaderboard import metric_label
-from bakeoff.components.tasks.results import Evaluation, Interval
+from bakeoff.components.tasks.results import Evaluation, Interval, Variant
 from bakeoff.components.tracking.champion import Champion
 
 
@@ -22,7 +22,8 @@ class Section:
 def render_report(datasets: Iterable[tuple[Evaluation, Champion | None]]) -> str:
     loader = PackageLoader("bakeoff.components.report")
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
-    environment.filters |= {"label": metric_label, "interval": _interval}
+    environment.filters |= {"label": metric_label, "interval": _interval, "figure": _figure}
+    environment.globals["verdict"] = verdict
     sections = [Section(each, champion, learning_curves(each)) for each, champion in datasets]
     return environment.get_template("report.html").render(sections=sections)
 
@@ -30,3 +31,20 @@ def render_report(datasets: Iterable[tuple[Evaluation, Champion | None]]) -> str
 def _interval(interval: Interval, between: str = " ") -> Markup:
     ends = f"{interval.low:.3f} to {interval.high:.3f}"
     return Markup(f"{interval.value:.3f}{between}<small>{ends}</small>")
+
+
+def _figure(value: float, is_count: bool) -> str:
+    return f"{value:,.0f}" if is_count else f"{value:.3f}"
+
+
+def verdict(variant: Variant, sign: int) -> str:
+    """In words, from the validation rows. One switch turned off is an ablation of that part."""
+    low, high = sorted((sign * variant.validation.low, sign * variant.validation.high))
+    (part, value), *others = variant.changes.items()
+    if value is False and not others:
+        if high < 0:
+            return f"The {part} helps."
+        return f"The {part} hurts." if low > 0 else f"No sign that the {part} helps on this data."
+    return (
+        "Clearly worse." if high < 0 else "Clearly better." if low > 0 else "No clear difference."
+    )

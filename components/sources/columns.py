@@ -21,7 +21,7 @@ def typed(cells: pd.DataFrame, table: Table) -> pd.DataFrame:
         text = cells[find_header(column.header, cells.columns, table.source)]
         if column.type == "id":
             result[column.name] = as_ids(text)
-        elif column.type == "text":
+        elif column.type in ("text", "prose"):
             result[column.name] = text
         else:
             # `NA` can be somebody's id, but it cannot be a number or a time.

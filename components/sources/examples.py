@@ -8,8 +8,6 @@ from bakeoff.components.errors import UserError, unknown
 if TYPE_CHECKING:
     import pandas as pd
 
-SCHEME = "example:"
-
 
 def _movielens() -> "pd.DataFrame":
     """GroupLens's ml-latest-small of October 2016, as the R package dslabs ships it."""

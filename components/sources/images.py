@@ -18,12 +18,15 @@ def decode_pictures(archive_file: Path, pictures: Pictures, pixels_file: Path) -
     (key,) = pictures.columns
     with zipfile.ZipFile(archive_file) as archive, ThreadPoolExecutor() as pool:
         names = archive.namelist()
+        size = pictures.width, pictures.height
         shape = (len(names), pictures.height, pictures.width, 3)
         pixels = np.lib.format.open_memmap(pixels_file, "w+", np.uint8, shape)
 
         def decode(row: int) -> str | None:
             try:
-                pixels[row] = _rgb(archive.read(names[row]), pictures.width, pictures.height)
+                pixels[row] = as_rgb(archive.read(names[row])).resize(
+                    size, Image.Resampling.BILINEAR
+                )
             except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
                 return names[row]
             return None
@@ -41,10 +44,10 @@ def decode_pictures(archive_file: Path, pictures: Pictures, pixels_file: Path) -
     )
 
 
-def _rgb(content: bytes, width: int, height: int) -> Image.Image:
+def as_rgb(content: bytes) -> Image.Image:
     image = ImageOps.exif_transpose(Image.open(io.BytesIO(content)))
     if image.mode.startswith("I;16"):  # Pillow's own conversion clips at 255
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image.convert("RGB").resize((width, height), Image.Resampling.BILINEAR)
+    return image.convert("RGB")

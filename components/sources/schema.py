@@ -1,6 +1,6 @@
 """How a task describes its inputs. Fetching, typing and validation all work from this."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 ROW = "row"  # the number of the row in its file
@@ -13,7 +13,7 @@ class Column:
 
     name: str
     header: str
-    type: Literal["id", "text", "number", "time"]
+    type: Literal["id", "text", "prose", "number", "time"]
     required: bool = False
     unique: bool = False
     min_distinct: int = 0
@@ -32,6 +32,7 @@ class Table:
     name: str
     source: str
     columns: tuple[Column, ...]
+    encoder: str | None = field(default=None, kw_only=True)  # turns prose or pictures into vectors
 
 
 @dataclass(frozen=True)

@@ -2,54 +2,69 @@
 
 import shutil
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 
 from bakeoff.components import digests
 from bakeoff.components.errors import UserError
-from bakeoff.components.sources.examples import SCHEME, example_table
+from bakeoff.components.project import Project
+from bakeoff.components.sources.examples import example_table
 from bakeoff.components.sources.schema import Pictures, Table
 
+EXAMPLE = "example:"
+TMDB = "tmdb:"
 IMAGE_SUFFIXES = {".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
 
 
-def source_path(table: Table, root: Path) -> Path:
-    return root / Path(table.source).expanduser()
+def source_path(table: Table, project: Project) -> Path:
+    """The user's file or folder that the source reads."""
+    return project.root / Path(table.source.removeprefix(TMDB)).expanduser()
 
 
 def snapshot_file(table: Table, folder: Path) -> Path:
     if isinstance(table, Pictures):
         return folder / f"{table.name}.zip"
-    suffix = ".csv" if table.source.startswith(SCHEME) else Path(table.source).suffix
+    suffix = ".csv" if table.source.startswith((EXAMPLE, TMDB)) else Path(table.source).suffix
     return folder / f"{table.name}{suffix}"
 
 
-def source_version(table: Table, root: Path) -> str:
-    """A hash of the source's contents."""
-    if table.source.startswith(SCHEME):
+def source_version(table: Table, project: Project) -> str:
+    """A hash of what the source reads."""
+    if table.source.startswith(EXAMPLE):
         return table.source
-    path = source_path(table, root)
-    if isinstance(table, Pictures):
-        return digests.of_files(path, _image_files(path))
-    if path.is_dir():
-        raise UserError(f"{table.source} is a folder, and the {table.name} must be one file")
+    path = source_path(table, project)
     try:
+        if isinstance(table, Pictures) and not table.source.startswith(TMDB):
+            return digests.of_files(path, _image_files(path))
         return digests.of_file(path)
     except OSError as error:
         raise UserError(f"cannot read {table.source}: {error.strerror}") from None
 
 
-def take_snapshot(table: Table, root: Path, folder: Path) -> None:
-    source, target = source_path(table, root), snapshot_file(table, folder)
-    if isinstance(table, Pictures):
-        # DVC checks one archive far faster than thousands of files. ZipInfo's date is fixed.
-        with zipfile.ZipFile(target, "w") as archive:
-            for file in _image_files(source):
-                name = file.relative_to(source).as_posix()
-                archive.writestr(zipfile.ZipInfo(name), file.read_bytes())
-    elif table.source.startswith(SCHEME):
+def take_snapshot(table: Table, project: Project, folder: Path) -> None:
+    source, target = source_path(table, project), snapshot_file(table, folder)
+    if table.source.startswith(TMDB):
+        from bakeoff.components.sources import tmdb  # slow to import, and `check` imports us
+
+        if isinstance(table, Pictures):
+            _pack(tmdb.posters(source, project.local("tmdb")), target)
+        else:
+            films = tmdb.film_table(source, project.local("tmdb"))
+            films.to_csv(target, index=False, lineterminator="\n")
+    elif isinstance(table, Pictures):
+        files = _image_files(source)
+        _pack(((file.relative_to(source).as_posix(), file.read_bytes()) for file in files), target)
+    elif table.source.startswith(EXAMPLE):
         example_table(table.source).to_csv(target, index=False, lineterminator="\n")
     else:
         shutil.copyfile(source, target)
+
+
+def _pack(files: Iterable[tuple[str, bytes]], target: Path) -> None:
+    """DVC checks one archive far faster than thousands of files. ZipInfo's date is fixed."""
+    with zipfile.ZipFile(target, "w") as archive:
+        for name, content in files:
+            archive.writestr(zipfile.ZipInfo(name), content)
 
 
 def _image_files(folder: Path) -> list[Path]:

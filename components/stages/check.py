@@ -3,8 +3,8 @@
 import shutil
 
 from bakeoff.components import digests
-from bakeoff.components.errors import UserError
-from bakeoff.components.params import Params
+from bakeoff.components.errors import UserError, unknown
+from bakeoff.components.params import Entry, Params
 from bakeoff.components.sources.snapshot import source_path
 from bakeoff.components.stages import fingerprints
 from bakeoff.components.tasks.results import TRAINING_FILE
@@ -25,7 +25,7 @@ def check_settings(params: Params) -> None:
     project = params.project
     for dataset in params.datasets.values():
         for table in dataset.settings.tables():
-            path = source_path(table, project.root).resolve()
+            path = source_path(table, project).resolve()
             if path.is_relative_to(project.generated.resolve()):
                 raise UserError(
                     f"{table.source} is in data/bakeoff, which the stages overwrite. Move it out."
@@ -35,8 +35,19 @@ def check_settings(params: Params) -> None:
     stamp, checked = digests.of_text(digests.of_file(project.params_file), *versions), "checked"
     if not project.local(checked).exists() or project.local(checked).read_text() != stamp:
         for entry in params.entries.values():
-            entry.settings()
+            _check_entry(params, entry)
         project.local(checked).write_text(stamp)
+
+
+def _check_entry(params: Params, entry: Entry) -> None:
+    from bakeoff.components.tasks.blend import Blend, BlendSettings  # imports numpy
+
+    settings = entry.settings()
+    if isinstance(settings, BlendSettings):
+        rivals = params.entries_of(entry.dataset)
+        names = [each.name for each in rivals if not issubclass(each.kind.model_class, Blend)]
+        for name in set(settings.of or ()) - set(names):
+            raise UserError(f"params.yaml, models.{entry.name}.of: {unknown('model', name, names)}")
 
 
 def _remove_dropped_entries(params: Params) -> None:

@@ -2,21 +2,21 @@
 
 import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
 from bakeoff.components import digests
 from bakeoff.components.errors import UserError
-from bakeoff.components.params import Entry, Params
+from bakeoff.components.params import Params
 from bakeoff.components.project import Outputs
 from bakeoff.components.report.leaderboard import leaderboard_table
-from bakeoff.components.tasks.comparison import estimate
+from bakeoff.components.stages.contestants import gather
+from bakeoff.components.tasks.comparison import estimate, variants
 from bakeoff.components.tasks.model import Model
-from bakeoff.components.tasks.results import TRAINING_FILE, Evaluation, Standing, Training
-from bakeoff.components.tasks.saved import load_weights
-from bakeoff.components.tasks.task import Features, Scores
+from bakeoff.components.tasks.results import Breakdown, Evaluation, Standing
+from bakeoff.components.tasks.task import Scores, Split
 
 log = logging.getLogger(__name__)
 
@@ -25,55 +25,58 @@ def run(params: Params, name: str) -> None:
     dataset = params.dataset(name)
     task, outputs = dataset.task, dataset.outputs
     features = task.features.Features.load(outputs.features)
-    trainings = {
-        entry.name: Training.read(outputs.models / entry.name / TRAINING_FILE)
-        for entry in params.entries_of(dataset)
-    }
-    declined = {model: each.declined for model, each in trainings.items() if each.declined}
-    if len(declined) == len(trainings):
-        raise UserError(f"no model of '{name}' could be trained: {declined}")
+    contestants, declined = gather(params.entries_of(dataset), features)
+    if not contestants:
+        reasons = "".join(f"\n  {model}: {reason}" for model, reason in declined.items())
+        raise UserError(f"no model of '{name}' could be trained:{reasons}")
 
-    validation: dict[str, list[Scores]] = {}
-    test: dict[str, list[Scores]] = {}
-    for entry, training in trainings.items():
-        for model in _twins(params.entries[entry], training, features):
-            validation.setdefault(entry, []).append(
-                task.metrics.score(model, features, "validation")
-            )
-            test.setdefault(entry, []).append(task.metrics.score(model, features, "test"))
+    def scores(models: Sequence[Model[Any, Any]], split: Split) -> list[Scores]:
+        return [task.metrics.score(model, features, split) for model in models]
 
-    metric, on_validation, on_test = features.metric, estimate(validation), estimate(test)
-    order = sorted(validation, key=lambda entry: (-on_validation[entry].mean(metric), entry))
+    metric, sign = features.metric.name, features.metric.sign
+    test_scores = {key: scores(each.twins, "test") for key, each in contestants.items()}
+    test = estimate(test_scores)
+    validation = estimate(
+        {key: scores(each.for_validation, "validation") for key, each in contestants.items()}
+    )
+    # The sort is stable, and blends come last: a tie goes to the simpler model.
+    order = sorted(contestants, key=lambda key: -sign * validation[key].mean(metric))
     winner = order[0]
-    standings = [
-        Standing(
-            training=trainings[entry],
-            validation=on_validation[entry].against(on_validation[winner], metric),
-            test=on_test[entry].against(on_test[winner], metric),
+
+    def standing(key: str) -> Standing:
+        seeds = zip(contestants[key].twins, test_scores[key], strict=True)
+        return Standing(
+            training=contestants[key].training,
+            validation=validation[key].against(validation[winner], metric),
+            test=test[key].against(test[winner], metric),
+            breakdowns=_means([task.metrics.breakdowns(twin, features, on) for twin, on in seeds]),
         )
-        for entry in order
-    ]
-    best_twin = next(_twins(params.entries[winner], trainings[winner], features))
+
+    trainings = [each.training for each in contestants.values()]
     evaluation = Evaluation(
         dataset=name,
         task=task.name,
         metric=metric,
+        sign=sign,
         data_version=digests.of_folder(outputs.raw),
-        standings=standings,
+        standings=[standing(key) for key in order],
+        variants=variants(trainings, validation, test, metric),
         declined=declined,
         summary=features.summary,
-        showcase=task.metrics.showcase(best_twin, features),
+        showcase=task.metrics.showcase(contestants[winner].twins[0], features),
     )
     _write(evaluation, outputs)
-    for standing in standings:
-        log.info("%s: validation %s %s", standing.name, metric, standing.validation.metrics[metric])
+    for each in evaluation.standings:
+        log.info("%s: validation %s %s", each.name, metric, each.validation.metrics[metric])
 
 
-def _twins(entry: Entry, training: Training, features: Features) -> Iterator[Model[Any, Any]]:
-    """An entry's models as fitted on the training rows, one for each seed."""
-    for fit in training.fits:
-        file = entry.dataset.outputs.models / entry.name / fit.weights_file
-        yield load_weights(entry.kind, training.recipe.settings, features.training, file)
+def _means(by_seed: list[list[Breakdown]]) -> list[Breakdown]:
+    return [
+        seeds[0].model_copy(
+            update={"figures": pd.DataFrame(each.figures for each in seeds).mean().to_dict()}
+        )
+        for seeds in zip(*by_seed, strict=True)
+    ]
 
 
 def _write(evaluation: Evaluation, outputs: Outputs) -> None:

@@ -11,13 +11,13 @@ log = logging.getLogger(__name__)
 
 
 def run(params: Params, name: str) -> None:
-    dataset, root = params.dataset(name), params.project.root
-    expected = Fingerprint.read(params.project.fingerprint("fetch", name)).sources
+    dataset, project = params.dataset(name), params.project
+    expected = Fingerprint.read(project.fingerprint("fetch", name)).sources
     dataset.outputs.raw.mkdir(parents=True, exist_ok=True)
     for table in dataset.settings.tables():
         if table.name in expected:
-            take_snapshot(table, root, dataset.outputs.raw)
+            take_snapshot(table, project, dataset.outputs.raw)
         # DVC would file the snapshot under the fingerprint of other contents.
-        if source_version(table, root) != expected.get(table.name):
+        if source_version(table, project) != expected.get(table.name):
             raise UserError(f"{table.source} changed while it was being copied. Run again.")
         log.info("%s: %s", table.name, table.source)

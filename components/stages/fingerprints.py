@@ -40,7 +40,7 @@ def source_versions(dataset: Dataset, project: Project) -> dict[str, str]:
     versions = {}
     for table in dataset.settings.tables():
         try:
-            versions[table.name] = source_version(table, project.root)
+            versions[table.name] = source_version(table, project)
         except UserError:
             continue
     return versions

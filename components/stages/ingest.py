@@ -2,12 +2,15 @@
 
 import logging
 
+import numpy as np
+
 from bakeoff.components.params import Params
 from bakeoff.components.sources.columns import typed
 from bakeoff.components.sources.images import decode_pictures
 from bakeoff.components.sources.reader import read_table
 from bakeoff.components.sources.schema import Pictures
 from bakeoff.components.sources.snapshot import snapshot_file
+from bakeoff.components.stages.encoding import encode
 
 log = logging.getLogger(__name__)
 
@@ -23,4 +26,7 @@ def run(params: Params, name: str) -> None:
         else:
             rows = typed(read_table(snapshot, table.source), table)
         rows.to_parquet(folder / f"{table.name}.parquet", index=False)
+        if table.encoder:
+            vectors = encode(params.project, table, rows, snapshot)
+            np.save(folder / f"{table.name}-vectors.npy", vectors)
         log.info("%s: %s rows", table.name, f"{len(rows):,}")

@@ -2,14 +2,16 @@
 
 import logging
 from pathlib import Path
+from typing import Any
 
-from bakeoff.components.errors import TooLargeError
 from bakeoff.components.nn.progress import Trial
 from bakeoff.components.params import Entry, Params
 from bakeoff.components.stages.meter import metered
+from bakeoff.components.tasks.blend import Blend
+from bakeoff.components.tasks.model import Model
 from bakeoff.components.tasks.results import TRAINING_FILE, Fit, Recipe, Training
 from bakeoff.components.tasks.saved import save_weights
-from bakeoff.components.tasks.task import Features
+from bakeoff.components.tasks.task import Features, Task
 
 log = logging.getLogger(__name__)
 
@@ -20,12 +22,12 @@ def run(params: Params, name: str) -> None:
     features = entry.dataset.task.features.Features.load(outputs.features)
     folder = outputs.models / name
     folder.mkdir(parents=True, exist_ok=True)
-    fits, declined = [], None
-    try:
-        fits = [_fit(entry, features, seed, folder) for seed in settings.seeds]
-    except TooLargeError as error:
-        declined = str(error)
+    unfitted = entry.kind.model_class(settings, features.training)
+    fits, declined = [], too_large(unfitted)
+    if declined:
         log.warning("not trained: %s", declined)
+    elif not isinstance(unfitted, Blend):  # evaluation makes a blend, from the other models
+        fits = [_fit(entry, features, seed, folder) for seed in settings.seeds]
     recipe = Recipe(
         name=name,
         kind=entry.kind.name,
@@ -33,15 +35,28 @@ def run(params: Params, name: str) -> None:
         code_version=entry.kind.code_version(),
         epochs=fits[0].epochs if fits else None,
     )
-    Training(recipe=recipe, fits=fits, declined=declined).write(folder / TRAINING_FILE)
+    training = Training(recipe=recipe, given=entry.raw_settings, fits=fits, declined=declined)
+    training.write(folder / TRAINING_FILE)
+
+
+def too_large(model: Model[Any, Any]) -> str | None:
+    """Why the model should not start. The limit is a setting, so that the verdict can be cached."""
+    needed, limit = model.bytes_needed() / 1e9, model.settings.max_memory_gb
+    if needed > limit:
+        return f"this catalogue needs about {needed:.2g} GB, and its max_memory_gb is {limit:g}"
+    return None
+
+
+def judged_trial(task: Task, model: Model[Any, Any], features: Features, seed: int) -> Trial:
+    def judge() -> float:
+        return task.metrics.score(model, features, "validation").overall()[features.metric.name]
+
+    return Trial(seed, judge, features.metric.sign)
 
 
 def _fit(entry: Entry, features: Features, seed: int, folder: Path) -> Fit:
     model = entry.kind.model_class(entry.settings(), features.training)
-    metrics = entry.dataset.task.metrics
-    trial = Trial(
-        seed, judge=lambda: metrics.score(model, features, "validation").overall()[features.metric]
-    )
+    trial = judged_trial(entry.dataset.task, model, features, seed)
     with metered() as usage:
         model.fit(trial)
     fit = Fit(

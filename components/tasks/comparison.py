@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bakeoff.components.tasks.results import Interval, Result
+from bakeoff.components.tasks.results import Interval, Result, Training, Variant
 from bakeoff.components.tasks.task import Scores
 
 RESAMPLES = 1000
@@ -22,16 +22,17 @@ class Estimate:
     def mean(self, metric: str) -> float:
         return float(self.by_seed[metric].mean())
 
+    def less(self, other: "Estimate", metric: str) -> Interval:
+        gap = self.resampled[metric] - other.resampled[metric]
+        return _interval(self.mean(metric) - other.mean(metric), gap)
+
     def against(self, winner: "Estimate", metric: str) -> Result:
         names = self.by_seed.columns
         return Result(
             metrics={name: _interval(self.mean(name), self.resampled[name]) for name in names},
             by_seed=self.by_seed.to_dict("records"),
             seed_spread=self.by_seed[metric].std() if len(self.by_seed) > 1 else None,
-            against_winner=_interval(
-                self.mean(metric) - winner.mean(metric),
-                self.resampled[metric] - winner.resampled[metric],
-            ),
+            against_winner=self.less(winner, metric),
         )
 
 
@@ -49,6 +50,38 @@ def estimate(scores: Mapping[str, Sequence[Scores]]) -> dict[str, Estimate]:
         )
         for name, seeds in scores.items()
     }
+
+
+def variants(
+    trainings: Sequence[Training],
+    validation: Mapping[str, Estimate],
+    test: Mapping[str, Estimate],
+    metric: str,
+) -> list[Variant]:
+    """Compare each entry with the one of its kind that spells out the fewest settings."""
+    found = []
+    for training in trainings:
+        kin = (each for each in trainings if each.recipe.kind == training.recipe.kind)
+        plainest = min(kin, key=lambda each: len(each.given.keys() - {"seeds"}))
+        own, base = training.recipe, plainest.recipe
+        changes = {
+            key: own.settings[key]
+            for key in (plainest.given | training.given)
+            if key != "seeds" and own.settings[key] != base.settings[key]
+        }
+        if changes:
+            on_validation = validation[own.name].less(validation[base.name], metric)
+            on_test = test[own.name].less(test[base.name], metric)
+            found.append(
+                Variant(
+                    name=own.name,
+                    base=base.name,
+                    changes=changes,
+                    validation=on_validation,
+                    test=on_test,
+                )
+            )
+    return found
 
 
 def _interval(value: float, resampled: "pd.Series[float]") -> Interval:

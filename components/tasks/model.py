@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from typing import Any, ClassVar, Generic, TypeVar
 
 from numpy.typing import NDArray
-from pydantic import Field, NonNegativeInt, field_validator
+from pydantic import Field, NonNegativeInt, PositiveFloat, field_validator
 
 from bakeoff.components.nn.progress import Trial
 from bakeoff.components.settings import Settings
@@ -12,8 +12,19 @@ from bakeoff.components.settings import Settings
 Weights = dict[str, NDArray[Any]]
 
 
+Space = dict[str, tuple[float, float] | list[Any]]  # a range on a log scale, or some choices
+
+
 class ModelSettings(Settings):
+    SPACE: ClassVar[Space] = {}  # what `bakeoff tune` varies, besides that of the base classes
+
     seeds: list[NonNegativeInt] = Field([0], min_length=1)
+    max_memory_gb: PositiveFloat = 8
+
+    @classmethod
+    def search_space(cls) -> Space:
+        spaces = (vars(base).get("SPACE", {}) for base in reversed(cls.__mro__))
+        return {name: values for space in spaces for name, values in space.items()}
 
     @field_validator("seeds")
     @classmethod
@@ -40,6 +51,10 @@ class Model(ABC, Generic[S, D]):
     @abstractmethod
     def fit(self, trial: Trial) -> None:
         """Learn, and keep all that was learned as arrays in `self.weights`."""
+
+    def bytes_needed(self) -> float:
+        """Roughly, for what grows with the catalogue. It is asked before any fit."""
+        return 0
 
     def restore(self, weights: Weights) -> None:
         """Become the model that had these weights."""

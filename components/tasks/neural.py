@@ -1,18 +1,34 @@
 """A model whose weights are those of a network, fitted by the one training loop."""
 
 from abc import abstractmethod
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import torch
+from pydantic import model_validator
 
+from bakeoff.components.errors import unknown
 from bakeoff.components.nn.device import pick_device
 from bakeoff.components.nn.loop import LoopSettings, Network, seeded, train
 from bakeoff.components.nn.progress import Trial
-from bakeoff.components.tasks.model import D, Model, ModelSettings, Weights
+from bakeoff.components.tasks.model import D, Model, ModelSettings, Space, Weights
 
 
 class NeuralSettings(ModelSettings, LoopSettings):
-    pass
+    SPACE: ClassVar[Space] = {"learning_rate": (5e-4, 2e-2), "weight_decay": (1e-3, 1)}
+    PRESETS: ClassVar[dict[str, dict[str, Any]]] = {}
+
+    preset: str | None = None  # other defaults; a setting beside it still wins
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_preset(cls, raw: Any) -> Any:
+        if not isinstance(raw, dict) or raw.get("preset") is None:
+            return raw
+        if not cls.PRESETS:
+            raise ValueError("this kind of model has no presets")
+        if str(raw["preset"]) not in cls.PRESETS:
+            raise ValueError(unknown("preset", str(raw["preset"]), cls.PRESETS))
+        return cls.PRESETS[raw["preset"]] | raw
 
 
 S = TypeVar("S", bound=NeuralSettings)

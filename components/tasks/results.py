@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from bakeoff.components import digests
 from bakeoff.components.nn.progress import Epoch
 from bakeoff.components.records import Record
 
@@ -29,11 +30,25 @@ class Recipe(Record):
     settings: dict[str, Any]
     code_version: str
     epochs: int | None
+    members: list["Recipe"] = []  # of a blend
+    shares: list[float] = []
+
+    @property
+    def all_code(self) -> str:
+        """The code version, which for a blend covers its members too."""
+        versions = [each.code_version for each in (self, *self.members)]
+        return digests.of_text(*versions) if self.members else self.code_version
+
+    @property
+    def mix(self) -> str:
+        pairs = zip(self.shares, self.members, strict=True)
+        return " + ".join(f"{share:.2f} {member.name}" for share, member in pairs)
 
 
 class Training(Record):
     recipe: Recipe
-    fits: list[Fit]
+    given: dict[str, Any]  # the settings that params.yaml spells out
+    fits: list[Fit]  # none for a blend, until it is evaluated
     declined: str | None = None  # why the model did not train
 
 
@@ -57,10 +72,18 @@ class Result(Record):
     against_winner: Interval  # the deciding metric less the winner's, paired
 
 
+class Breakdown(Record):
+    title: str
+    note: str
+    figures: dict[str, float]
+    counts: list[str] = []  # the figures that are counts
+
+
 class Standing(Record):
     training: Training
     validation: Result
     test: Result
+    breakdowns: list[Breakdown]  # of the test rows, as the mean over seeds
 
     @property
     def name(self) -> str:
@@ -75,12 +98,24 @@ class Standing(Record):
         return max(fit.peak_memory_mb for fit in self.training.fits)
 
 
+class Variant(Record):
+    """An entry beside the plainest one of its kind. Each interval is its own score less that's."""
+
+    name: str
+    base: str
+    changes: dict[str, Any]
+    validation: Interval
+    test: Interval
+
+
 class Evaluation(Record):
     dataset: str
     task: str
     metric: str
+    sign: int  # -1 where lower is better
     data_version: str
     standings: list[Standing]  # best on validation first
+    variants: list[Variant]
     declined: dict[str, str]
     summary: dict[str, str]
     showcase: list[dict[str, Any]]

@@ -12,6 +12,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, cast
 
+from bakeoff.components.records import Record
 from bakeoff.components.settings import Settings
 from bakeoff.components.sources.schema import Table
 
@@ -21,8 +22,17 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from bakeoff.components.tasks.model import Model
+    from bakeoff.components.tasks.results import Breakdown
 
 Split = Literal["validation", "test"]
+SPLITS: tuple[Split, Split] = ("validation", "test")
+
+
+class Metric(Record):
+    """The one that decides."""
+
+    name: str
+    sign: Literal[1, -1]  # -1 where lower is better
 
 
 class DatasetSettings(Settings):
@@ -53,9 +63,7 @@ class Features(Protocol):
     @property
     def everything(self) -> Data: ...
     @property
-    def metric(self) -> str:
-        """The one that decides. Higher is better."""
-
+    def metric(self) -> Metric: ...
     @property
     def summary(self) -> Mapping[str, str]:
         """Facts about the data, for people."""
@@ -82,7 +90,7 @@ class Interface:
 
     inputs: Mapping[str, object]
     outputs: Mapping[str, object]
-    options: Mapping[str, int]
+    options: Mapping[str, object]
 
 
 @dataclass(frozen=True)
@@ -116,6 +124,7 @@ class FeaturesModule(Protocol):
 
 class MetricsModule(Protocol):
     def score(self, model: Any, features: Any, split: Split) -> Scores: ...
+    def breakdowns(self, model: Any, features: Any, test: Any) -> list[Breakdown]: ...
     def showcase(self, model: Any, features: Any) -> list[dict[str, Any]]:
         """A few held-out cases with the model's answers, for the task's section of the report."""
 

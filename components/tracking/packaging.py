@@ -5,6 +5,7 @@ import sys
 from importlib.metadata import packages_distributions, version
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import mlflow
 from mlflow.models import ModelSignature
@@ -26,7 +27,8 @@ REQUIREMENTS = {
     "torch",
     "tqdm",
 }
-TYPES: dict[object, DataType | Array] = {
+TYPES: dict[object, Any] = {
+    bool: DataType.boolean,
     str: DataType.string,
     int: DataType.long,
     float: DataType.double,
@@ -49,7 +51,7 @@ def log_pyfunc(store: Store, experiment: str, name: str, task: Task, saved: Path
             python_model=str(Path(__file__).with_name("pyfunc.py")),
             artifacts={"model": str(model), "library": str(library)},
             signature=_signature(task.queries.INTERFACE),
-            pip_requirements=_requirements(saved / "code"),
+            pip_requirements=_requirements(saved),
         )
     return str(info.model_id)
 
@@ -58,15 +60,22 @@ def _signature(interface: Interface) -> ModelSignature:
     return ModelSignature(
         Schema([ColSpec(TYPES[of], name, required=False) for name, of in interface.inputs.items()]),
         Schema([ColSpec(TYPES[of], name) for name, of in interface.outputs.items()]),
-        ParamSchema([ParamSpec(name, "long", value) for name, value in interface.options.items()]),
+        ParamSchema([_option(name, default) for name, default in interface.options.items()]),
     )
 
 
-def _requirements(own_code: Path) -> list[str]:
+def _option(name: str, default: Any) -> ParamSpec:
+    if isinstance(default, list):
+        return ParamSpec(name, DataType.string, default, shape=(-1,))
+    return ParamSpec(name, TYPES[type(default)], default)
+
+
+def _requirements(saved: Path) -> list[str]:
     """Ours, and what a user's own model imports. A build's label, such as `+cpu`, is left off."""
     names = set(REQUIREMENTS)
     imported = {
         name.partition(".")[0]
+        for own_code in saved.glob("**/code")
         for file in own_code.rglob("*.py")
         for name in imports.imported_by(file, own_code)
     }

@@ -44,12 +44,14 @@ def _register(
         "model": winner.name,
         "kind": recipe.kind,
         "data_version": evaluation.data_version,
-        "code_version": recipe.code_version,
+        "code_version": recipe.all_code,
         "bakeoff_version": version("bakeoff"),
         "git_commit": _git_commit(store.project.root),
         f"validation_{metric}": str(winner.validation.metrics[metric]),
         f"test_{metric}": str(winner.test.metrics[metric]),
     }
+    if recipe.mix:
+        tags["mix"] = recipe.mix
     description = (
         f"{winner.name}, the best of {len(evaluation.standings)} on validation {metric}, refitted "
         "on all the data. The figures and the linked run are those of its held-out twin."

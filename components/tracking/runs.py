@@ -32,7 +32,7 @@ def log_runs(store: Store, evaluation: Evaluation) -> dict[str, str]:
         recipe = standing.training.recipe
         tags = {
             "data_version": evaluation.data_version,
-            "code_version": recipe.code_version,
+            "code_version": recipe.all_code,
             "device": standing.training.fits[0].device,
         }
         run = client.create_run(experiment, run_name=standing.name, tags=tags | {KEY_TAG: key})
@@ -55,7 +55,9 @@ def _log_standing(client: MlflowClient, run_id: str, standing: Standing, metric:
         if result.seed_spread is not None:
             figures[f"{split}_{metric}_seed_spread"] = result.seed_spread
     recipe = standing.training.recipe
-    settings = {"kind": recipe.kind, **recipe.settings}
+    settings = {"kind": recipe.kind, **recipe.settings} | (
+        {"mix": recipe.mix} if recipe.mix else {}
+    )
     _log(client, run_id, settings, figures, standing.training.fits[0], metric)
 
 

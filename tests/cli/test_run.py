@@ -5,9 +5,11 @@ import shutil
 
 import pandas as pd
 import pytest
+from ruamel.yaml import YAML
 
+from bakeoff.components.tasks.recommend.models.item_knn import ItemKNN
 from tests import synthetic
-from tests.shell import new_project, repro, set_models, sh, versions
+from tests.shell import new_project, registry, repro, set_models, sh, versions
 
 MODELS = {"knn": {"kind": "item_knn"}, "pop": {"kind": "popularity"}}
 
@@ -67,13 +69,49 @@ def test_recommend_writes_files_and_takes_a_history(folder, tmp_path):
     assert output.count("A horror") == 2
 
 
+def test_batch_output_takes_its_lists_from_files(folder, tmp_path):
+    files = {
+        "users": "User ID\n007\n003\n",
+        "allow": "item\ni101\ni105\ni102\ni106\n",
+        "deny": "item\ni106\n",
+        "exclude": "user,item\n007,i102\n",
+    }
+    options = ["--cap", "genre=1", "--column", "genre", "--explain", "--out", tmp_path / "out.xlsx"]
+    for name, text in files.items():
+        (tmp_path / f"{name}.csv").write_text(text)
+        options += [f"--{name}", tmp_path / f"{name}.csv"]
+    sh(folder, "bakeoff", "recommend", *options)
+    answer = pd.read_excel(tmp_path / "out.xlsx", engine="calamine", dtype=str)
+    assert answer.groupby("user")["genre"].agg(sorted).to_dict() == {
+        "003": ["horror", "western"],
+        "007": ["horror"],
+    }
+    assert "because" in answer
+    assert sh(folder, "bakeoff", "similar", "i1", "-k", "3").count("A horror") == 3
+
+
+def test_tune_logs_nested_runs_and_offers_settings_that_params_yaml_takes(folder, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    set_models(copy, {"knn": {"kind": "item_knn", "neighbours": 1}})
+    offered = YAML().load(sh(copy, "bakeoff", "tune", "knn", "--trials", "3").splitlines()[-1])
+    assert ItemKNN.Settings(**dict(list(offered["knn"].items())[2:])).neighbours > 1
+
+    client = registry(copy)
+    runs = client.search_runs([client.get_experiment_by_name("shop tuning").experiment_id])
+    (parent,) = [run for run in runs if "mlflow.parentRunId" not in run.data.tags]
+    scores = [run.data.metrics["validation_ndcg_at_10"] for run in runs if run is not parent]
+    assert len(scores) == 4
+    assert parent.data.metrics == {"validation_ndcg_at_10": max(scores)}
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ([], "give one of"),
         (["--user", "007", "--model", "kn"], "did you mean 'knn'"),
         (["--user", "007", "--dataset", "films"], "unknown dataset"),
-        (["--all", "--out", "data/events.csv"], "holds the events"),
+        (["--all", "--out", "data/events.csv"], "one of the inputs"),
+        (["--users", "data/items.csv"], "needs a header row with 'user'"),
     ],
 )
 def test_a_mistaken_query_gets_a_message_and_status_2(folder, arguments, message):

@@ -15,8 +15,7 @@ class Climber(Network):
         self.weight = torch.nn.Parameter(torch.zeros(()))
         self.slope = slope
 
-    def steps(self, batch_size):
-        return 5
+    examples = 1
 
     def sample(self, batch_size, random):
         return None

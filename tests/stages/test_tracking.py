@@ -94,16 +94,19 @@ assert not importlib.util.find_spec("bakeoff")
 import mlflow, pandas
 mlflow.set_tracking_uri("sqlite:///{folder / "mlflow.db"}")
 model = mlflow.pyfunc.load_model("models:/shop@champion")
-assert model.metadata.signature.inputs.input_names() == ["user", "history"]
+assert model.metadata.signature.inputs.input_names() == ["user", "history", "exclude", "item"]
+options = {{"k": 3, "where": ["genre=horror"]}}
 answers = [
-    model.predict(pandas.DataFrame({{"user": ["007"]}}), params={{"k": 3}}),
+    model.predict(pandas.DataFrame({{"user": ["007"]}}), params=options),
     model.predict(pandas.DataFrame({{"history": [["i1", "i5"]]}})),
 ]
 pandas.concat(answers).to_parquet("answers.parquet", index=False)
 """
     sh(tmp_path, sys.executable, "-S", "-c", script)
     ours = bakeoff.load("shop", project=folder)
-    expected = pd.concat([ours.recommend("007", k=3), ours.recommend(history=["i1", "i5"])])
+    expected = pd.concat(
+        [ours.recommend("007", k=3, where="genre=horror"), ours.recommend(history=["i1", "i5"])]
+    )
     assert pd.read_parquet(tmp_path / "answers.parquet").equals(expected.reset_index(drop=True))
 
 

@@ -14,6 +14,8 @@ RECOMMEND = Task(
         "ease": "EASE",
         "item_knn": "ItemKNN",
         "content": "Content",
+        "recent": "RecentPopularity",
         "popularity": "Popularity",
+        "blend": "RankingBlend",
     },
 )

@@ -8,29 +8,70 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from bakeoff.components.tasks.recommend.catalogue import NO_PICTURE, Catalogue, Vocabularies
-from bakeoff.components.tasks.recommend.schema import Dataset, Items
+from bakeoff.components.tasks.recommend.histories import Floats, Ints
+from bakeoff.components.tasks.recommend.schema import EventsDataset, Items
 
 MAX_WORDS = 64  # of each item
 MAX_VOCABULARY = 20_000
 MAX_GENRES = 100
 NUMBER_BANDS = 20
+COMPONENTS = 64
 
 
-def build_catalogue(ids: "pd.Index[str]", tables: Path, settings: Dataset) -> Catalogue:
+def build_catalogue(ids: "pd.Index[str]", tables: Path, settings: EventsDataset) -> Catalogue:
     items = pd.DataFrame(index=ids)
     if settings.items:
         items = pd.read_parquet(tables / "items.parquet").set_index("item").reindex(ids)
     items = items.reset_index(drop=True)
     word_list, words = _words(items)
     tag_list, genres, tags = _tags(items, settings.items)
-    picture_rows, pixels = np.full(len(ids), NO_PICTURE), None
-    if settings.images:
-        pictured = pd.Index(pd.read_parquet(tables / "images.parquet")["item"])
-        picture_rows = pictured.get_indexer(ids).astype(np.int64)
-        pixels = np.load(tables / "images.npy", mmap_mode="r")
-    titles = pd.Index(items.reindex(columns=["title"])["title"], dtype="str")
-    vocabularies = Vocabularies(words=word_list, tags=tag_list, genres=genres)
-    return Catalogue(ids, titles, vocabularies, words, tags, picture_rows, pixels)
+    names = [table.name for table in settings.tables() if table.encoder]
+    encoded = {name: _encoded(ids, tables, name) for name in names}
+    vocabularies = Vocabularies(
+        words=word_list,
+        tags=tag_list,
+        genres=genres,
+        separators=settings.items.tags if settings.items else {},
+        picture_features=encoded["images"].shape[1] if "images" in encoded else 0,
+    )
+    return Catalogue(
+        ids=ids,
+        attributes=_attributes(items),
+        vocabularies=vocabularies,
+        words=words,
+        tags=tags,
+        vectors=np.hstack([np.empty((len(ids), 0), np.float32), *encoded.values()]),
+        picture_rows=_rows(ids, tables, "images")
+        if settings.images
+        else np.full(len(ids), NO_PICTURE),
+        pixels=np.load(tables / "images.npy", mmap_mode="r") if settings.images else None,
+    )
+
+
+def _rows(ids: "pd.Index[str]", tables: Path, table: str) -> Ints:
+    """Where each item stands in a table, or -1."""
+    listed = pd.Index(pd.read_parquet(tables / f"{table}.parquet", columns=["item"])["item"])
+    return np.asarray(listed.get_indexer(ids), np.int64)
+
+
+def _attributes(items: pd.DataFrame) -> pd.DataFrame:
+    columns = {"title": items.reindex(columns=["title"])["title"].astype("str")}
+    for name in items.columns:
+        role, _, header = name.partition(":")
+        if header and (role != "number" or f"{name} (unreadable)" in items):
+            columns.setdefault(header, items[name])
+    return pd.DataFrame(columns)
+
+
+def _encoded(ids: "pd.Index[str]", tables: Path, table: str) -> Floats:
+    """A pretrained encoder's vectors, cut to their principal components. Zeros for no content."""
+    vectors, rows = np.load(tables / f"{table}-vectors.npy"), _rows(ids, tables, table)
+    present = np.flatnonzero((rows >= 0) & vectors.any(axis=1)[rows])
+    centred = vectors[rows[present]] - vectors[rows[present]].mean(axis=0)
+    components = np.linalg.eigh(centred.T @ centred).eigenvectors[:, ::-1][:, :COMPONENTS]
+    reduced = np.zeros((len(ids), components.shape[1]), np.float32)
+    reduced[present] = centred @ components
+    return reduced / (reduced[present].std() or np.float32(1))
 
 
 def _vocabulary(terms: "pd.Series[str]") -> "pd.Index[str]":

@@ -1,14 +1,23 @@
 """All that a recommender learns from."""
 
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 import pandas as pd
 from safetensors.numpy import load_file, save_file
 
+from bakeoff.components.records import Record
 from bakeoff.components.tasks.recommend.catalogue import Catalogue
-from bakeoff.components.tasks.recommend.histories import Histories
+from bakeoff.components.tasks.recommend.histories import Floats, Histories
+
+
+class EventTypes(Record):
+    names: list[str]
+    seen: list[str]
+    usual: int  # the type of an item in a history that a query gives
 
 
 @dataclass(frozen=True)
@@ -16,18 +25,32 @@ class Corpus:
     catalogue: Catalogue
     user_ids: "pd.Index[str]"
     histories: Histories  # one for each user, in the same order
+    types: EventTypes
 
     @property
     def n_items(self) -> int:
         return len(self.catalogue)
 
+    @cached_property
+    def popularity(self) -> Floats:
+        """[items] how many events to predict each has."""
+        wanted = self.histories.items[self.histories.wanted]
+        return np.bincount(wanted, minlength=self.n_items).astype(np.float32)
+
+    @cached_property
+    def latest_time(self) -> int:
+        return int(self.histories.times.max())
+
     def save(self, folder: Path) -> None:
         self.catalogue.save(folder)
         pd.DataFrame({"user": self.user_ids}).to_parquet(folder / "users.parquet")
+        self.types.write(folder / "types.json")
         save_file(asdict(self.histories), folder / "histories.safetensors")
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         user_ids = pd.Index(pd.read_parquet(folder / "users.parquet")["user"])
         histories = Histories(**load_file(folder / "histories.safetensors"))
-        return cls(Catalogue.load(folder), user_ids, histories)
+        return cls(
+            Catalogue.load(folder), user_ids, histories, EventTypes.read(folder / "types.json")
+        )

@@ -1,27 +1,27 @@
 """Ranking metrics at k. Every held-out event is relevant, whatever its rating."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from bakeoff.components.tasks.recommend.breakdowns import by_count, liked
 from bakeoff.components.tasks.recommend.features import Features
-from bakeoff.components.tasks.recommend.histories import Floats, Histories, Ints
+from bakeoff.components.tasks.recommend.histories import Flags, Floats, Histories, Ints
 from bakeoff.components.tasks.recommend.models.base import Recommender
 from bakeoff.components.tasks.recommend.ranking import Lists, top_k
+from bakeoff.components.tasks.recommend.samples import SAMPLE_LENGTH, sample_rows
+from bakeoff.components.tasks.results import Breakdown
 from bakeoff.components.tasks.task import Split
-
-SHOWCASE_USERS = 4
-SHOWCASE_LENGTH = 10
 
 
 @dataclass(frozen=True)
 class RankingScores:
     per_user: pd.DataFrame
     shown: csr_array  # [users, items]
+    found: Flags  # [held-out events] was its item in the user's list?
     k: int
 
     def __len__(self) -> int:
@@ -52,7 +52,8 @@ def score(model: Recommender[Any], features: Features, split: Split) -> RankingS
 
 def measure(lists: Lists, future: Histories, n_items: int, k: int) -> RankingScores:
     """An item of `future` that lies beyond the model's `n_items` is a miss like any other."""
-    hit = _hits(lists, future)
+    lists = Lists(*(column[lists.ranks < k] for column in astuple(lists)))
+    hit = np.isin(_pairs(lists), _pairs(future))
     rows, ranks = lists.rows[hit], lists.ranks[hit]
     discounts = 1 / np.log2(np.arange(k) + 2)
     ideal = discounts.cumsum()[np.minimum(future.lengths, k) - 1]
@@ -69,36 +70,52 @@ def measure(lists: Lists, future: Histories, n_items: int, k: int) -> RankingSco
     }
     ones = np.ones(len(lists.items), np.float32)
     shown = csr_array((ones, (lists.rows, lists.items)), shape=(len(future), n_items))
-    return RankingScores(pd.DataFrame(per_user), shown, k)
+    return RankingScores(
+        pd.DataFrame(per_user), shown, np.isin(_pairs(future), _pairs(lists)[hit]), k
+    )
 
 
-def _hits(lists: Lists, future: Histories) -> NDArray[np.bool_]:
-    return np.isin(lists.rows << 32 | lists.items, future.rows << 32 | future.items)
+def _pairs(events: Lists | Histories) -> Ints:
+    return events.rows << 32 | events.items
+
+
+def breakdowns(model: Recommender[Any], features: Features, test: RankingScores) -> list[Breakdown]:
+    past, future = features.held_out("test")
+    counts = features.training.histories.counts(features.everything.n_items)
+    return [
+        by_count(
+            "By history length",
+            f"Test NDCG@{test.k}, by how many events the user had before.",
+            past.lengths,
+            test.per_user["ndcg"],
+            "users",
+        ),
+        by_count(
+            "By item popularity",
+            f"The share of test events found in the top {test.k}, by the item's training events.",
+            counts[future.items],
+            test.found,
+            "events",
+        ),
+        *liked(model, features),
+    ]
 
 
 def showcase(model: Recommender[Any], features: Features) -> list[dict[str, Any]]:
-    """Users from light to heavy, picked by the length of their history and not by the result."""
     past, future = features.held_out("test")
-    places = (np.arange(SHOWCASE_USERS) + 0.5) / SHOWCASE_USERS * len(past)
-    chosen = np.argsort(past.lengths, kind="stable")[np.unique(places.astype(int))]
-    past, future = past.take(chosen), future.take(chosen)
-    lists = top_k(model.score, past, model.data.n_items, SHOWCASE_LENGTH)
-    hits, catalogue = _hits(lists, future), model.data.catalogue
-    names = np.where(catalogue.titles.isna(), catalogue.ids, catalogue.titles)
-
-    def pairs(items: Ints, notes: NDArray[Any]) -> list[tuple[str, Any]]:
-        return list(zip(names[items], notes.tolist(), strict=True))
-
-    cases = []
-    for row, user in enumerate(past.users):
-        latest = np.flatnonzero((past.rows == row) & (past.ages < SHOWCASE_LENGTH))[::-1]
-        ratings = np.array(["" if np.isnan(value) else f"{value:g}" for value in past.ratings])
+    names, types, cases = model.data.catalogue.names, model.data.types.names, []
+    for row in sample_rows(past):
+        own, later = past.take(row), future.take(row).items
+        latest = own.keep(own.ages < SAMPLE_LENGTH)
+        kinds = [types[code] if len(types) > 1 else "" for code in latest.types]
+        stars = ["" if np.isnan(rating) else f"★{rating:g}" for rating in latest.ratings]
+        recommended = top_k(model.score, own, model.data.n_items, SAMPLE_LENGTH).items
         cases.append(
             {
-                "user": model.data.user_ids[user],
-                "events": int(past.lengths[row]),
-                "history": pairs(past.items[latest], ratings[latest]),
-                "recommended": pairs(lists.items[lists.rows == row], hits[lists.rows == row]),
+                "user": model.data.user_ids[own.users[0]],
+                "events": len(own.items),
+                "history": list(zip(names[latest.items], kinds, stars, strict=True))[::-1],
+                "recommended": [(names[item], bool(item in later)) for item in recommended],
             }
         )
     return cases

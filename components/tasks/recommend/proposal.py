@@ -10,42 +10,48 @@ from bakeoff.components.errors import UserError, unknown
 from bakeoff.components.sources.columns import as_numbers
 from bakeoff.components.sources.reader import find_header, header_key, read_table
 from bakeoff.components.tasks.recommend import RECOMMEND
+from bakeoff.components.tasks.recommend.roles import USUAL_HEADERS, first_header
 from bakeoff.components.tasks.task import Inputs, Proposal
 
-_USERS = ["user", "customer", "client", "member", "visitor", "reviewer", "tourist"]
-_ITEMS = ["item", "movie", "film", "product", "book", "article", "track", "place", "attraction"]
-USUAL_HEADERS = {
-    "user": [*_USERS, *(f"{word}id" for word in _USERS), "uid"],
-    "item": [*_ITEMS, *(f"{word}id" for word in _ITEMS), "sku", "asin", "isbn"],
-    "rating": ["rating", "stars", "score"],
-    "time": ["time", "timestamp", "date", "datetime", "ts", "createdat", "eventtime", "position"],
-    "title": ["title", "name", *(word + end for word in _ITEMS for end in ("title", "name"))],
-}
+PURCHASES = {"purchase", "buy", "order", "transaction"}
 PROSE_WORDS = 12  # a column with this many words a cell is text, not a list of tags
 
 
 def propose(inputs: Inputs, spell: Callable[[Path], str]) -> Proposal:
+    settings = propose_tables(inputs, spell, ["user", "item"], ["rating", "time", "type"])
+    described = settings.get("items", {}).keys() - {"source", "item"}
+    has_input = {
+        "content": described,
+        "cnn": inputs.images or described & {"title", "text"},
+        "recent": "time" in settings["events"],
+    }
+    return Proposal(settings, [kind for kind in RECOMMEND.models if has_input.get(kind, True)])
+
+
+def propose_tables(
+    inputs: Inputs, spell: Callable[[Path], str], needed: list[str], optional: list[str]
+) -> dict[str, Any]:
     """`spell` gives the form in which a path is to stand in params.yaml."""
     for role in inputs.columns:
-        if role not in USUAL_HEADERS:
-            raise UserError(unknown("role", role, USUAL_HEADERS))
+        if role not in (roles := [*needed, *optional, "title"]):
+            raise UserError(unknown("role", role, roles))
     table = read_table(inputs.data)
-    events = {"source": spell(inputs.data)}
-    for role in ("user", "item", "rating", "time"):
+    events: dict[str, Any] = {"source": spell(inputs.data)}
+    for role in *needed, *optional:
         if header := _header(role, table, inputs.data, inputs.columns):
             events[role] = header
-        elif role in ("user", "item"):
+        elif role in needed:
             raise _undecided(role, list(table.columns), inputs.data)
+    if "type" in events:
+        types = sorted(table[events["type"]].dropna().unique())
+        events["predict"] = [name for name in types if name.casefold() in PURCHASES] or types
     settings: dict[str, Any] = {"events": events}
     if inputs.items:
-        roles = _item_roles(inputs.items, events["item"], inputs.columns)
-        settings["items"] = {"source": spell(inputs.items), **roles}
+        found = _item_roles(inputs.items, events["item"], inputs.columns)
+        settings["items"] = {"source": spell(inputs.items), **found}
     if inputs.images:
         settings["images"] = {"source": spell(inputs.images)}
-
-    described = settings.get("items", {}).keys() - {"source", "item"}
-    readable = {"content": described, "cnn": inputs.images or described & {"title", "text"}}
-    return Proposal(settings, [kind for kind in RECOMMEND.models if readable.get(kind, True)])
+    return settings
 
 
 def _header(role: str, table: pd.DataFrame, file: Path, chosen: Mapping[str, str]) -> str | None:
@@ -66,17 +72,12 @@ def _undecided(role: str, candidates: list[str], file: Path) -> UserError:
 
 def _item_roles(file: Path, events_key: str, chosen: Mapping[str, str]) -> dict[str, Any]:
     table = read_table(file)
-    keys = [
-        header
-        for wanted in (header_key(events_key), "id", *USUAL_HEADERS["item"])
-        for header in table.columns
-        if header_key(header) == wanted
-    ]
-    if not keys:
+    key = first_header(table, [events_key, "id", *USUAL_HEADERS["item"]])
+    if not key:
         raise UserError(f"{file} has no column '{events_key}' to say which item each row is")
     title = _header("title", table, file, chosen)
     text, tags, numbers = [], {}, []
-    for header in table.columns.drop([keys[0], title], errors="ignore").unique():
+    for header in table.columns.drop([key, title], errors="ignore").unique():
         cells = table[find_header(header, table.columns, str(file))].dropna()
         if cells.nunique() < 2 or header.endswith(("Id", "ID", "_id", " id")):
             continue
@@ -90,5 +91,5 @@ def _item_roles(file: Path, events_key: str, chosen: Mapping[str, str]) -> dict[
             tags[header] = "," if len(parts) > len(cells) else "|"
     # The first tag column is the one that the CNN learns to predict: put the broadest there.
     tags = dict(sorted(tags.items(), key=lambda pair: "genre" not in pair[0].casefold()))
-    roles = {"item": keys[0], "title": title, "text": text, "tags": tags, "numbers": numbers}
+    roles = {"item": key, "title": title, "text": text, "tags": tags, "numbers": numbers}
     return {role: value for role, value in roles.items() if value}

@@ -1,109 +1,165 @@
-"""The one implementation of `recommend`, behind the command line, Python and the pyfunc."""
+"""The one implementation of `recommend` and `similar`, for the command line, Python and pyfunc."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import PositiveInt, field_validator
 
-from bakeoff.components.errors import UserError
-from bakeoff.components.sources.ids import as_ids
+from bakeoff.components.errors import UserError, unknown
+from bakeoff.components.settings import Settings
+from bakeoff.components.tasks.recommend import explain, filters
 from bakeoff.components.tasks.recommend.histories import STRANGER, Floats, Histories
 from bakeoff.components.tasks.recommend.models.base import Recommender
-from bakeoff.components.tasks.recommend.ranking import top_k
+from bakeoff.components.tasks.recommend.ranking import Eligibility, Lists, top_k
+from bakeoff.components.tasks.recommend.requests import (
+    Ids,
+    extended,
+    item_lists,
+    listed,
+    positions,
+    spelled,
+    stored_histories,
+)
 from bakeoff.components.tasks.task import Interface
 
-DEFAULT_K = 10
+EVERY_ITEM = ["*"]  # MLflow has no way to leave a list unset, and an empty one allows nothing
+
+
+class Options(Settings):
+    k: PositiveInt = 10
+    allow: list[str] = EVERY_ITEM
+    deny: list[str] = []
+    where: list[str] = []
+    cap: str = ""
+    columns: list[str] = []
+    include_seen: bool = False
+    explain: bool = False
+
+    @field_validator("allow", "deny", "where", "columns", mode="before")
+    @classmethod
+    def _one_or_many(cls, values: Ids) -> list[str]:
+        return list(spelled(values).dropna())
+
+
 INTERFACE = Interface(
-    inputs={"user": str, "history": list[str]},
+    inputs={"user": str, "history": list[str], "exclude": list[str], "item": str},
     outputs={"user": str, "item": str, "rank": int, "score": float, "title": str, "basis": str},
-    options={"k": DEFAULT_K},
+    options=Options().model_dump(),
 )
-Id = str | int
 
 
 class Answers:
-    """Answers have the columns user, item, rank, score, title and basis.
-
-    The basis is `user` for a known user, `history` for a list of items, and `popular` where the
-    model knows neither. Items that the user has seen are left out.
-    """
+    """The keyword arguments of its verbs are the fields of `Options`."""
 
     def __init__(self, model: Recommender[Any]) -> None:
         self.model = model
         self.corpus = model.data
-        self._popularity = self.corpus.histories.counts(self.corpus.n_items).astype(np.float32)
+        self.catalogue = model.data.catalogue
 
     def recommend(
         self,
-        users: Id | Iterable[Id] | pd.DataFrame | None = None,
+        users: Ids | pd.DataFrame | None = None,
         *,
-        history: Sequence[Id] | None = None,
-        k: int = DEFAULT_K,
+        history: Ids | None = None,
+        exclude: pd.DataFrame | None = None,
+        **options: Any,
     ) -> pd.DataFrame:
-        """The top `k` for some users, for a `history` of items (oldest first), or for everyone."""
+        """The top k for some users, for a `history` of items (oldest first), or for everyone.
+
+        `exclude` has the columns user and item. The answer's `basis` is `user` for a known user,
+        `history` for a list of items, and `popular` where the model knows neither.
+        """
         if history is not None:
-            if users is not None:
-                raise UserError("give users or a history, not both")
-            request = pd.DataFrame({"history": [history]})
+            if users is not None or exclude is not None:
+                raise UserError("a history stands for a new user: give no users or exclusions")
+            request = pd.DataFrame({"history": [listed(history)]})
         elif isinstance(users, pd.DataFrame):
             request = users
         else:
-            wanted = self.corpus.user_ids if users is None else users
-            request = pd.DataFrame({"user": _listed(wanted)}, dtype=object)
-        return self.predict(request, k=k)
+            request = spelled(self.corpus.user_ids if users is None else users).to_frame("user")
+        if exclude is not None:
+            if not {"user", "item"} <= set(exclude.columns) or "user" not in request:
+                raise UserError("exclusions need the columns user and item, and a request by user")
+            by_user = exclude["item"].groupby(spelled(exclude["user"])).agg(list)
+            request = request.assign(exclude=by_user.reindex(spelled(request["user"])).to_numpy())
+        return self._recommend(request, Options.given(options))
 
-    def predict(self, request: pd.DataFrame, k: int = DEFAULT_K, **_: Any) -> pd.DataFrame:
-        """Each row has a `user`, a `history`, or both: then the history follows their own."""
-        if not isinstance(k, int | np.integer) or k < 1:
-            raise UserError(f"k must be a whole number of at least 1, not {k!r}")
+    def similar(self, items: Ids, **options: Any) -> pd.DataFrame:
+        """The k items most like each of `items`, which the answer calls `to`."""
+        chosen, ids = Options.given(options), spelled(items)
+        if chosen.explain:
+            raise UserError("only recommendations can be explained")
+        if strangers := self.unknown_items(ids):
+            raise UserError(unknown("item", strangers[0], self.catalogue.ids))
+        ones = np.ones(len(ids), np.int64)
+        asked = Histories.plain(ones * STRANGER, ones, positions(self.catalogue.ids, ids))
+        lists = self._top(lambda batch: self.model.similarity(batch.items), asked, asked, chosen)
+        return self._table({"to": ids.array[lists.rows]}, lists, chosen)
+
+    def predict(self, request: pd.DataFrame, **options: Any) -> pd.DataFrame:
+        """Recommend for rows with a `user`, a `history` or both; else find items like `item`."""
+        if "item" in request and not {"user", "history"} & set(request.columns):
+            return self.similar(request["item"], **options)
+        return self.recommend(request, **options)
+
+    def unknown_items(self, items: Ids) -> list[str]:
+        """Those of `items` that are not in the catalogue, and that a history is read without."""
+        ids = spelled(items)
+        return list(ids[~ids.isin(self.catalogue.ids)].fillna(""))
+
+    def _recommend(self, request: pd.DataFrame, options: Options) -> pd.DataFrame:
         if not {"user", "history"} & set(request.columns):
             raise UserError("the request needs a column 'user' or 'history'")
-        request = request.reindex(columns=["user", "history"]).reset_index(drop=True)
-        users = _ids(request["user"])
-        past = self._histories(users, request["history"])
-        lists = top_k(self._score, past, self.corpus.n_items, k)
-        known = [past.users != STRANGER, past.lengths > 0]
-        answer = {
-            "user": users.fillna("").array[lists.rows],
-            "item": self.corpus.catalogue.ids[lists.items],
-            "rank": lists.ranks + 1,
-            "score": lists.scores.astype(np.float64),
-            "title": self.corpus.catalogue.titles[lists.items].fillna(""),
-            "basis": np.select(known, ["user", "history"], "popular")[lists.rows],
-        }
-        return pd.DataFrame(answer)
-
-    def unknown_items(self, items: Sequence[Id]) -> list[str]:
-        """Those of `items` that are not in the catalogue, and that a history is read without."""
-        ids = _ids(pd.Series(items, dtype=object))
-        return list(ids[~ids.isin(self.corpus.catalogue.ids)])
+        request = request.reindex(columns=["user", "history", "exclude"])
+        ids = spelled(request["user"])
+        users = positions(self.corpus.user_ids, ids)
+        past = extended(self.corpus, stored_histories(self.corpus, users), request["history"])
+        barred = item_lists(self.corpus, users, request["exclude"])
+        if not options.include_seen:
+            barred = barred.then(past.keep(past.seen))
+        lists = self._top(self._score, past, barred, options)
+        basis = np.select([past.lengths == 0, users == STRANGER], ["popular", "history"], "user")
+        answer = self._table({"user": ids.fillna("").array[lists.rows]}, lists, options)
+        answer.insert(5, "basis", pd.Series(basis[lists.rows], dtype="str"))
+        return answer.assign(because=self._because(past, lists)) if options.explain else answer
 
     def _score(self, past: Histories) -> Floats:
-        scores = np.tile(self._popularity, (len(past), 1))
+        if past.lengths.all():
+            return self.model.score(past)
+        scores = np.tile(self.corpus.popularity, (len(past), 1))
         if len(rows := np.flatnonzero(past.lengths)):
             scores[rows] = self.model.score(past.take(rows))
         return scores
 
-    def _histories(self, ids: "pd.Series[str]", given: "pd.Series[Any]") -> Histories:
-        users = self.corpus.user_ids.get_indexer(pd.Index(ids)).astype(np.int64)
-        known = np.flatnonzero(users != STRANGER)
-        stored = self.corpus.histories.take(users[known])
-        extra = _ids(given.explode().dropna())
-        items = self.corpus.catalogue.ids.get_indexer(pd.Index(extra))
-        own = {"row": known[stored.rows], "item": stored.items, "rating": stored.ratings}
-        added = pd.DataFrame({"row": extra.index, "item": items})[items >= 0]
-        events = pd.concat([pd.DataFrame(own), added]).drop_duplicates(["row", "item"])
-        events = events.sort_values("row", kind="stable")
-        lengths = np.bincount(events["row"].to_numpy(np.int64), minlength=len(users))
-        return Histories(
-            users, lengths, events["item"].to_numpy(np.int64), events["rating"].to_numpy(np.float32)
-        )
+    def _top(self, score: Any, past: Histories, barred: Histories, options: Options) -> Lists:
+        allowed = filters.meeting(self.catalogue, options.where)
+        allowed &= ~self.catalogue.ids.isin(options.deny)
+        if options.allow != EVERY_ITEM:
+            allowed &= self.catalogue.ids.isin(options.allow)
+        cap = filters.parse_cap(self.catalogue, options.cap) if options.cap else None
+        return top_k(score, past, len(allowed), options.k, Eligibility(barred, allowed, cap))
 
+    def _table(self, key: dict[str, Any], lists: Lists, options: Options) -> pd.DataFrame:
+        answer = key | {
+            "item": self.catalogue.ids[lists.items],
+            "rank": lists.ranks + 1,
+            "score": lists.scores.astype(np.float64),
+            "title": self.catalogue.attributes["title"].fillna("").array[lists.items],
+        }
+        taken = {*answer, "basis", "because"} - {"title"}
+        for name in options.columns:
+            values = filters.attribute(self.catalogue, name).array[lists.items]
+            answer[f"item_{name}" if name in taken else name] = values
+        return pd.DataFrame(answer)
 
-def _listed(ids: Id | Iterable[Id]) -> list[Id]:
-    return [ids] if isinstance(ids, str) or not isinstance(ids, Iterable) else list(ids)
-
-
-def _ids(values: "pd.Series[Any]") -> "pd.Series[str]":
-    return as_ids(values.astype("str").str.strip())
+    def _because(self, past: Histories, lists: Lists) -> Sequence[str]:
+        if not self.model.reads_history:
+            raise UserError("this model does not read histories, so it has nothing to explain")
+        reasons = []
+        for row, items in pd.Series(lists.items).groupby(lists.rows):
+            history = past.take(np.array([row]))
+            found = explain.causes(self._score, history, items.to_numpy(), len(self.catalogue))
+            reasons += ["; ".join(self.catalogue.names[each]) for each in found]
+        return reasons

@@ -17,6 +17,15 @@ class Events(Settings):
     rating_scale: tuple[float, float] | None = None
     time: str | None = None
     time_format: str | None = None
+    type: str | None = None  # a column that says what happened, such as view, cart or purchase
+    predict: list[str] | None = Field(None, min_length=1)  # types; by default, all
+    seen: list[str] | None = None  # types; by default, those to predict
+
+    @model_validator(mode="after")
+    def _types_need_their_column(self) -> Self:
+        if not self.type and (self.predict or self.seen):
+            raise ValueError("predict and seen name event types: set `type` to their column")
+        return self
 
     def table(self) -> Table:
         columns = [
@@ -29,6 +38,8 @@ class Events(Settings):
             columns.append(
                 Column("time", self.time, "time", required=True, time_format=self.time_format)
             )
+        if self.type:
+            columns.append(Column("type", self.type, "id", required=True))
         return Table("events", self.source, tuple(columns))
 
 
@@ -39,29 +50,42 @@ class Items(Settings):
     text: list[str] = []
     tags: dict[str, Annotated[str, Field(min_length=1)]] = {}  # header -> what parts its values
     numbers: list[str] = []
+    keep: list[str] = []  # for filters and answers; no model reads these
+    encoder: str | None = None  # a pretrained model, for the title and text
+
+    @model_validator(mode="after")
+    def _an_encoder_needs_text(self) -> Self:
+        if self.encoder and not (self.title or self.text):
+            raise ValueError("an encoder reads the title and text: set one of them")
+        return self
 
     def table(self) -> Table:
         columns = (
             Column("item", self.item, "id", required=True, unique=True, shares_ids_with="events"),
-            *([Column("title", self.title, "text")] if self.title else []),
-            *(Column(f"text:{header}", header, "text") for header in self.text),
+            *([Column("title", self.title, "prose")] if self.title else []),
+            *(Column(f"text:{header}", header, "prose") for header in self.text),
             *(Column(f"tags:{header}", header, "text") for header in self.tags),
             *(Column(f"number:{header}", header, "number") for header in self.numbers),
+            *(Column(f"keep:{header}", header, "text") for header in self.keep),
         )
-        return Table("items", self.source, columns)
+        return Table("items", self.source, columns, encoder=self.encoder)
 
 
 class Images(Settings):
     source: str
     height: int = Field(48, ge=8, le=224)
     width: int = Field(32, ge=8, le=224)
+    encoder: str | None = None  # a pretrained model
 
     def table(self) -> Table:
         key = Column("item", "file name", "id", unique=True, shares_ids_with="events")
-        return Pictures("images", self.source, (key,), self.height, self.width)
+        return Pictures(
+            "images", self.source, (key,), self.height, self.width, encoder=self.encoder
+        )
 
 
 class SplitSettings(Settings):
+    by: Literal["user", "date", "last"] = "user"
     validation_percent: int = Field(15, ge=1)
     test_percent: int = Field(15, ge=1)
     seed: int = Field(0, ge=0, lt=2**32)
@@ -73,13 +97,25 @@ class SplitSettings(Settings):
         return self
 
 
-class Dataset(DatasetSettings):
+class EventsDataset(DatasetSettings):
+    """What `recommend` and `rate` have in common."""
+
     events: Events
     items: Items | None = None
     images: Images | None = None
     split: SplitSettings = SplitSettings()
-    metric: Literal["ndcg", "recall", "precision", "f1", "hit_rate", "mrr"] = "ndcg"
-    k: PositiveInt = 10
+
+    @model_validator(mode="after")
+    def _dates_need_times(self) -> Self:
+        if self.split.by == "date" and not self.events.time:
+            raise ValueError("a split by date needs the events' time column")
+        return self
 
     def tables(self) -> list[Table]:
         return [part.table() for part in (self.events, self.items, self.images) if part]
+
+
+class Dataset(EventsDataset):
+    metric: Literal["ndcg", "recall", "precision", "f1", "hit_rate", "mrr"] = "ndcg"
+    k: PositiveInt = 10
+    liked: float = 4  # the least rating that counts as liked

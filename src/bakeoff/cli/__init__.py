@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from bakeoff.cli import projects, queries
+from bakeoff.cli import projects, queries, tuning
 from bakeoff.components.errors import USER_ERROR_STATUS, UserError
 
 app = typer.Typer(
@@ -16,9 +16,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in projects.init, projects.run, projects.status, projects.report, projects.up:
-    app.command()(command)
+app.command()(projects.init)
+app.command()(projects.run)
+app.command()(projects.status)
+app.command()(projects.report)
+app.command()(projects.up)
+app.command()(tuning.tune)
 app.command(context_settings={"allow_extra_args": True})(queries.recommend)
+app.command()(queries.similar)
+app.command()(queries.rate)
 app.command(hidden=True)(projects.stage)
 
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from bakeoff.components.tracking.champion import Champion
 
 SHOWN_ROWS = 200
+SAMPLE_ARGUMENTS = {"recommend": "--user {user}", "rate": "PAIRS.csv"}
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -32,8 +33,8 @@ def _print_table(headers: Sequence[str], rows: Iterable[Iterable[object]]) -> No
 
 
 def show_answer(answer: pd.DataFrame) -> None:
-    shown = answer.head(SHOWN_ROWS).round(4)
-    shown = shown.loc[:, (shown != "").any()]
+    shown = answer.head(SHOWN_ROWS).round(4).astype(object).fillna("")
+    shown = shown.loc[:, (shown != "").any() | shown.empty]
     _print_table(list(shown.columns), shown.itertuples(index=False))
     if len(answer) > len(shown):
         print(f"... and {len(answer) - len(shown):,} more rows. --out FILE writes them all.")
@@ -64,12 +65,16 @@ def _show_leaderboard(evaluation: Evaluation) -> None:
     _print_table(["model", "validation", "test", "fit"], rows)
     if any(each.test.seed_spread is not None for each in evaluation.standings):
         print("± is the standard deviation over seeds.")
+    for recipe in (each.training.recipe for each in evaluation.standings):
+        if recipe.mix:
+            print(f"{recipe.name} is {recipe.mix}")
     for name, reason in evaluation.declined.items():
         print(f"{name} was not trained: {reason}")
 
 
 def show_next_steps(evaluation: Evaluation, name_dataset: bool) -> None:
-    query = f"bakeoff recommend --user {shlex.quote(evaluation.showcase[0]['user'])}"
+    user = shlex.quote(evaluation.showcase[0]["user"])
+    query = f"bakeoff {evaluation.task} {SAMPLE_ARGUMENTS[evaluation.task].format(user=user)}"
     print(f"\nNext:\n  {query}{f' --dataset {evaluation.dataset}' if name_dataset else ''}")
     print("  bakeoff report    # the results, as one HTML page")
     print("  bakeoff up        # the MLflow and Prefect UIs")

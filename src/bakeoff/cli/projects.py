@@ -22,7 +22,9 @@ Datasets = Annotated[list[str] | None, Argument(help="Datasets in params.yaml; b
 def init(
     folder: Annotated[Path, Argument(help="Where the project goes.")],
     example: Annotated[str | None, Option(help="Start from an example: movies.")] = None,
-    task: Annotated[str | None, Option(help="What to do with your data: recommend.")] = None,
+    task: Annotated[
+        str | None, Option(help="What to do with your data: recommend or rate.")
+    ] = None,
     data: Annotated[Path | None, Option(help="Your table of events.", exists=True)] = None,
     items: Annotated[Path | None, Option(help="A table of items.", exists=True)] = None,
     images: Annotated[Path | None, Option(help="Pictures named by item.", exists=True)] = None,

@@ -2,9 +2,9 @@
 
 import logging
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Context, Option
+from typer import Argument, Context, Option
 
 import bakeoff
 from bakeoff.components.errors import UserError
@@ -14,51 +14,144 @@ if TYPE_CHECKING:
     import pandas as pd
 
 log = logging.getLogger(__name__)
-Dataset = Annotated[str | None, Option(help="Needed only where the project has several.")]
+Dataset = Annotated[str | None, Option(help="Needed only where several fit.")]
 Model = Annotated[str | None, Option(help="Answer from this entry or kind, not the champion.")]
 Out = Annotated[Path | None, Option(help="Write a .csv, .parquet, .xlsx or .jsonl file.")]
+K = Annotated[int, Option("-k", min=1, help="How many items each.")]
+Allow = Annotated[Path | None, Option(help="A table of the only items that may be given.")]
+Deny = Annotated[Path | None, Option(help="A table of items that may not be given.")]
+Where = Annotated[list[str] | None, Option(help="Such as genres=Comedy or 'year>=2000'.")]
+Cap = Annotated[str | None, Option(help="The most from one category, such as genres=2.")]
+Columns = Annotated[list[str] | None, Option("--column", help="An item column to include.")]
 
 
 def recommend(
     context: Context,
     user: Annotated[list[str] | None, Option(metavar="ID", help="A user; can be repeated.")] = None,
+    users: Annotated[Path | None, Option(help="A table of users.")] = None,
     history: Annotated[
         list[str] | None, Option(metavar="ID...", help="A new user's items, oldest first.")
     ] = None,
     everyone: Annotated[bool, Option("--all", help="Every known user.")] = False,
-    k: Annotated[int, Option("-k", min=1, help="How many items each.")] = 10,
+    k: K = 10,
+    allow: Allow = None,
+    deny: Deny = None,
+    where: Where = None,
+    cap: Cap = None,
+    exclude: Annotated[Path | None, Option(help="A table of user and item pairs to avoid.")] = None,
+    include_seen: Annotated[bool, Option("--include-seen", help="Keep seen items in.")] = False,
+    columns: Columns = None,
+    explain: Annotated[bool, Option("--explain", help="Name the past items behind each.")] = False,
     dataset: Dataset = None,
     model: Model = None,
     out: Out = None,
 ) -> None:
     """Recommend items that a user has not seen."""
-    if sum(map(bool, [user, history, everyone])) != 1:
-        raise UserError("give one of --user ID, --history ID... and --all")
+    if sum(map(bool, [user, users, history, everyone])) != 1:
+        raise UserError("give one of --user ID, --users FILE, --history ID... and --all")
     if context.args and len(history or []) != 1:
         raise UserError(f"unexpected '{context.args[0]}': only one --history takes several ids")
     history = [*history, *context.args] if history else None
-    answers = bakeoff.load(dataset, model=model)
-    if history and (left_out := answers.unknown_items(history)):
-        log.warning("Not in the catalogue, and so left out: %s", ", ".join(left_out))
-    answer = answers.recommend(user, history=history, k=k)
-    for stranger in answer["user"][answer["basis"] == "popular"].unique():
-        log.warning("Nothing is known of %s: showing what is popular.", stranger or "this history")
-    _deliver(answer, out)
+    query = _Query("recommend", dataset, out)
+    request = query.read(users, "user").drop_duplicates() if users else user
+    options = query.filters(allow, deny, where, cap, columns)
+    options["exclude"] = query.read(exclude, "user", "item") if exclude else None
+    answers = query.load(model)
+    _warn("Not in the catalogue, and so left out", answers.unknown_items(history or []))
+    answer = answers.recommend(
+        request, history=history, k=k, include_seen=include_seen, explain=explain, **options
+    )
+    strangers = answer["user"][answer["basis"] == "popular"].replace("", "this history").unique()
+    _warn("Unknown, and so given what is popular", list(strangers))
+    if answer.empty or answer.groupby("user")["rank"].max().min() < k:
+        log.warning("Fewer than %d items are eligible for some.", k)
+    query.deliver(answer)
 
 
-def _deliver(answer: "pd.DataFrame", out: Path | None) -> None:
-    from bakeoff.cli.display import show_answer
-    from bakeoff.components.params import read_params
-    from bakeoff.components.sources.snapshot import source_path
-    from bakeoff.components.sources.writer import write_table
+def similar(
+    items: Annotated[list[str], Argument(metavar="ITEM...")],
+    k: K = 10,
+    allow: Allow = None,
+    deny: Deny = None,
+    where: Where = None,
+    cap: Cap = None,
+    columns: Columns = None,
+    dataset: Dataset = None,
+    model: Model = None,
+    out: Out = None,
+) -> None:
+    """List the items most like an item."""
+    query = _Query("recommend", dataset, out)
+    options = query.filters(allow, deny, where, cap, columns)
+    query.deliver(query.load(model).similar(items, k=k, **options))
 
-    if out is None:
-        show_answer(answer)
-        return
-    params = read_params(Project.find())
-    for dataset in params.datasets.values():
-        for table in dataset.settings.tables():
-            if source_path(table, params.project.root).resolve() == out.resolve():
-                raise UserError(f"{out} holds the {table.name} of '{dataset.name}'; name another")
-    write_table(answer, out)
-    log.info("Wrote %s rows to %s", f"{len(answer):,}", out)
+
+def rate(
+    pairs: Annotated[Path, Argument(help="A table with the columns user and item.")],
+    dataset: Dataset = None,
+    model: Model = None,
+    out: Out = None,
+) -> None:
+    """Predict the rating that each user would give each item."""
+    query = _Query("rate", dataset, out)
+    request = query.read(pairs, "user", "item")
+    answer = query.load(model).rate(request)
+    if strangers := (answer["basis"] != "pair").sum():
+        log.warning("%d of the pairs have an unknown user or item: see `basis`.", strangers)
+    query.deliver(answer)
+
+
+def _warn(message: str, ids: list[str], shown: int = 5) -> None:
+    if ids:
+        more = f" and {len(ids) - shown:,} more" if len(ids) > shown else ""
+        log.warning("%s: %s%s", message, ", ".join(ids[:shown]), more)
+
+
+class _Query:
+    """One command's dataset, input files and output."""
+
+    def __init__(self, task: str, dataset: str | None, out: Path | None) -> None:
+        from bakeoff.components.params import read_params
+        from bakeoff.components.sources.snapshot import source_path
+
+        params = read_params(Project.find())
+        self.dataset, self.out = params.dataset(dataset, task), out
+        for each in params.datasets.values():
+            for table in each.settings.tables():
+                self._protect(source_path(table, params.project))
+
+    def load(self, model: str | None) -> Any:
+        return bakeoff.load(self.dataset.name, model=model)
+
+    def read(self, file: Path, *roles: str) -> "pd.DataFrame":
+        from bakeoff.components.tasks.recommend.roles import read_ids
+
+        self._protect(file)
+        own = {column.name: column.header for column in self.dataset.settings.tables()[0].columns}
+        return read_ids(file, {role: own[role] for role in roles})
+
+    def filters(
+        self,
+        allow: Path | None,
+        deny: Path | None,
+        where: list[str] | None,
+        cap: str | None,
+        columns: list[str] | None,
+    ) -> dict[str, Any]:
+        options = {"where": where or [], "cap": cap or "", "columns": columns or []}
+        lists = {"allow": allow, "deny": deny}.items()
+        return options | {name: self.read(file, "item")["item"] for name, file in lists if file}
+
+    def deliver(self, answer: "pd.DataFrame") -> None:
+        from bakeoff.cli.display import show_answer
+        from bakeoff.components.sources.writer import write_table
+
+        if self.out is None:
+            show_answer(answer)
+        else:
+            write_table(answer, self.out)
+            log.info("Wrote %s rows to %s", f"{len(answer):,}", self.out)
+
+    def _protect(self, file: Path) -> None:
+        if self.out and self.out.resolve() == file.resolve():
+            raise UserError(f"{self.out} is one of the inputs; give --out another name")

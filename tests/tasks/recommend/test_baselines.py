@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from bakeoff.components.errors import TooLargeError
 from bakeoff.components.nn.progress import Trial
 from bakeoff.components.tasks.recommend.models.content import Content
 from bakeoff.components.tasks.recommend.models.ease import EASE
 from bakeoff.components.tasks.recommend.models.item_knn import ItemKNN
+from bakeoff.components.tasks.recommend.models.recent import RecentPopularity
 from tests import synthetic
 
 
@@ -31,11 +31,6 @@ def test_ease_is_stecks_formula_by_either_route(tmp_path, users):
     np.testing.assert_allclose(scores(EASE, corpus, ridge=5), x @ weights, atol=1e-4)
 
 
-def test_ease_declines_what_it_cannot_hold(tmp_path):
-    with pytest.raises(TooLargeError, match="max_memory_gb"):
-        scores(EASE, synthetic.features(tmp_path).training, max_memory_gb=1e-6)
-
-
 def test_item_knn_adds_up_shrunk_cosines(tmp_path):
     corpus = synthetic.features(tmp_path).training
     x = dense(corpus)
@@ -48,6 +43,17 @@ def test_item_knn_adds_up_shrunk_cosines(tmp_path):
 
 def test_content_agrees_with_scikit_learns_tf_idf(tmp_path):
     corpus = synthetic.features(tmp_path, items=synthetic.ITEMS | {"tags": {}}).training
-    vectors = TfidfVectorizer(token_pattern=r"\w+", min_df=2).fit_transform(corpus.catalogue.titles)
+    vectors = TfidfVectorizer(token_pattern=r"\w+", min_df=2).fit_transform(corpus.catalogue.names)
     expected = dense(corpus) @ (vectors @ vectors.T)
     np.testing.assert_allclose(scores(Content, corpus), expected, atol=1e-4)
+
+
+def test_recent_popularity_prefers_what_is_chosen_now(tmp_path):
+    table = synthetic.events(planted=False)
+    table.loc[table["time"] == table["time"].min(), "item"] = "old hit"
+    table.loc[(table["time"] == table["time"].max()) & (table["user"] < "100"), "item"] = "new hit"
+    corpus = synthetic.features(tmp_path, table, items=None).everything
+    model = RecentPopularity(RecentPopularity.Settings(), corpus)
+    model.fit(Trial())
+    assert corpus.catalogue.ids[corpus.popularity.argmax()] == "old hit"
+    assert corpus.catalogue.ids[model.score(corpus.histories)[0].argmax()] == "new hit"

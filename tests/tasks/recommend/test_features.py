@@ -20,8 +20,12 @@ def spelled(features, histories):
     return ["".join(ids[histories.rows == row]) for row in range(len(histories))]
 
 
+def of_lengths(*lengths):
+    return synthetic.histories(*map(range, lengths))
+
+
 def test_the_split_of_short_and_long_histories():
-    validation, test = cut_points(np.array([1, 2, 3, 4, 7, 20, 100]), SplitSettings())
+    validation, test = cut_points(of_lengths(1, 2, 3, 4, 7, 20, 100), SplitSettings())
     assert list(validation) == [1, 2, 1, 2, 4, 14, 70]
     assert list(test) == [1, 2, 2, 3, 5, 17, 85]
 
@@ -29,8 +33,44 @@ def test_the_split_of_short_and_long_histories():
 @given(st.integers(3, 500), st.integers(1, 49), st.integers(1, 49))
 def test_each_part_gets_an_event(length, validation_percent, test_percent):
     split = SplitSettings(validation_percent=validation_percent, test_percent=test_percent)
-    (validation,), (test,) = cut_points(np.array([length]), split)
+    (validation,), (test,) = cut_points(of_lengths(length), split)
     assert 0 < validation < test < length
+
+
+def test_leave_last_out():
+    validation, test = cut_points(of_lengths(2, 3, 100), SplitSettings(by="last"))
+    assert (list(validation), list(test)) == ([2, 1, 98], [2, 2, 99])
+
+
+def test_a_split_by_date_trains_on_nothing_later_than_it_scores(tmp_path):
+    table = synthetic.events()
+    table["time"] += table["user"].astype(int) // 10
+    features = synthetic.features(tmp_path, table, split={"by": "date"})
+    training = features.training.histories
+    (before, validation), (_, test) = features.held_out("validation"), features.held_out("test")
+    assert (
+        training.times.max() < validation.times.min() <= validation.times.max() < test.times.min()
+    )
+    assert len(training.items) / len(table) == pytest.approx(0.7, abs=0.04)
+    assert before.lengths.min() > 0
+
+
+def test_event_types_say_what_is_predicted_and_what_is_seen(tmp_path):
+    # Lower case is a view, and upper case a purchase.
+    table = log(u="aaAbAacCdD", v="abBcdDaaeC")
+    table["kind"] = table["item"].str.isupper().map({True: "buy", False: "view"})
+    table["item"] = table["item"].str.lower()
+    events = synthetic.EVENTS | {"type": "kind", "predict": ["buy"]}
+    split = {"validation_percent": 30, "test_percent": 20}
+    features = synthetic.features(tmp_path, table, events=events, items=None, split=split)
+    everything = features.everything.histories
+    assert spelled(features, everything) == ["aaabaccdd", "abbcddaaec"], "only a purchase repeats"
+    assert spelled(features, everything.keep(everything.seen)) == ["acd", "bdc"]
+    assert spelled(features, features.held_out("validation")[1]) == ["c", "d"]
+    assert spelled(features, features.held_out("test")[1]) == ["d", "c"]
+
+    with pytest.raises(UserError, match="did you mean 'buy'"):
+        synthetic.features(tmp_path, table, events=events | {"predict": ["buys"]}, items=None)
 
 
 def test_training_knows_nothing_of_held_out_events(tmp_path):

@@ -5,8 +5,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from bakeoff.components.nn.autoencoder import ResidualAutoencoder
+from bakeoff.components.tasks.recommend.models.past import Past
 from bakeoff.components.tasks.recommend.models.reading import (
-    Past,
     ReadingNetwork,
     ReadingRecommender,
     ReadingSettings,

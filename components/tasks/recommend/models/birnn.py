@@ -4,8 +4,8 @@ from torch import Tensor, nn
 
 from bakeoff.components.nn.recurrent import Cell
 from bakeoff.components.tasks.recommend.models.branches import SequenceBranch
+from bakeoff.components.tasks.recommend.models.past import Past, signal_count
 from bakeoff.components.tasks.recommend.models.reading import (
-    Past,
     ReadingNetwork,
     ReadingRecommender,
     ReadingSettings,
@@ -18,9 +18,9 @@ class BiRNNSettings(ReadingSettings):
 
 
 class BiRNNReader(nn.Module):
-    def __init__(self, width: int, cell: Cell) -> None:
+    def __init__(self, width: int, cell: Cell, signals: int) -> None:
         super().__init__()
-        self.branch = SequenceBranch(width, cell)
+        self.branch = SequenceBranch(width, cell, signals)
         self.long_term = nn.Linear(width, width, bias=False)
 
     def forward(self, past: Past) -> tuple[Tensor, float]:
@@ -33,4 +33,6 @@ class BiRNNRecommender(ReadingRecommender[BiRNNSettings]):
     def build(self) -> ReadingNetwork:
         width, cell = self.settings.width, self.settings.cell
         tower = ItemTower(self.data.catalogue, width, ids=True, metadata=True, cnn=False)
-        return ReadingNetwork(self.settings, self.data, tower, BiRNNReader(width, cell))
+        return ReadingNetwork(
+            self.settings, self.data, tower, BiRNNReader(width, cell, signal_count(self.data))
+        )

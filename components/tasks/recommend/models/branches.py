@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from bakeoff.components.nn.attention import AttentionPool
 from bakeoff.components.nn.recurrent import BiRNN, Cell
-from bakeoff.components.tasks.recommend.models.reading import Past
+from bakeoff.components.tasks.recommend.models.past import Past
 
 
 class ItemBranch(nn.Module):
@@ -23,14 +23,14 @@ class ItemBranch(nn.Module):
 
 
 class SequenceBranch(nn.Module):
-    """A bidirectional RNN over the latest events: each one's item, and its rating."""
+    """A bidirectional RNN over the latest events: each one's item, rating, type and timing."""
 
-    def __init__(self, width: int, cell: Cell) -> None:
+    def __init__(self, width: int, cell: Cell, signals: int) -> None:
         super().__init__()
-        self.rating = nn.Linear(1, width, bias=False)
+        self.signals = nn.Linear(signals, width, bias=False)
         self.rnn = BiRNN(width, cell)
 
     def forward(self, past: Past) -> Tensor:
-        events = past.window + self.rating(past.ratings.unsqueeze(-1))
+        events = past.window + self.signals(past.signals)
         features: Tensor = self.rnn(events, past.present)
         return features

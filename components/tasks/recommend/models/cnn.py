@@ -4,8 +4,8 @@ from torch import Tensor, nn
 
 from bakeoff.components.errors import UserError
 from bakeoff.components.tasks.recommend.models.branches import ItemBranch
+from bakeoff.components.tasks.recommend.models.past import Past
 from bakeoff.components.tasks.recommend.models.reading import (
-    Past,
     ReadingNetwork,
     ReadingRecommender,
     ReadingSettings,

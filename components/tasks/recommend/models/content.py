@@ -7,8 +7,9 @@ from scipy.sparse import csr_array, hstack
 
 from bakeoff.components.errors import UserError
 from bakeoff.components.nn.progress import Trial
-from bakeoff.components.tasks.recommend.histories import Floats, Histories
+from bakeoff.components.tasks.recommend.histories import Floats, Histories, Ints
 from bakeoff.components.tasks.recommend.models.base import RecencySettings, Recommender
+from bakeoff.components.tasks.recommend.models.vectors import cosines, unit_rows
 
 
 class Content(Recommender[RecencySettings]):
@@ -27,12 +28,13 @@ class Content(Recommender[RecencySettings]):
         scores: Floats = (self.vectors @ tastes.toarray().T).T
         return scores
 
+    def similarity(self, items: Ints) -> Floats:
+        return cosines(self.vectors, items)
+
     @cached_property
     def vectors(self) -> csr_array:
         """[items, terms], each row of unit length."""
-        tf_idf = self._term_counts() * self.weights["idf"]
-        lengths = np.sqrt(tf_idf.power(2).sum(axis=1)).clip(min=1e-12)
-        return csr_array(tf_idf * (1 / lengths[:, None]), dtype=np.float32)
+        return unit_rows(self._term_counts() * self.weights["idf"])
 
     def _term_counts(self) -> csr_array:
         catalogue = self.data.catalogue

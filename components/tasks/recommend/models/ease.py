@@ -12,7 +12,6 @@ import scipy.linalg
 from pydantic import Field
 from scipy.sparse import csr_array
 
-from bakeoff.components.errors import TooLargeError
 from bakeoff.components.nn.progress import Trial
 from bakeoff.components.tasks.recommend.histories import Floats, Histories
 from bakeoff.components.tasks.recommend.models.base import RecencySettings, Recommender
@@ -21,8 +20,9 @@ BLOCK = 1024
 
 
 class EASESettings(RecencySettings):
-    ridge: float = Field(300, gt=0)
-    max_memory_gb: float = Field(4, gt=0)
+    SPACE = {"ridge": (10, 3000)}
+
+    ridge: float = Field(200, gt=0)
 
 
 class EASE(Recommender[EASESettings]):
@@ -32,13 +32,12 @@ class EASE(Recommender[EASESettings]):
     def events(self) -> csr_array:
         return self.data.histories.matrix(self.data.n_items)
 
+    def bytes_needed(self) -> float:
+        """One square matrix of floats, and a copy of it while it is saved."""
+        return 2 * 4 * min(len(self.data.histories), self.data.n_items) ** 2
+
     def fit(self, trial: Trial) -> None:
         n_users, n_items = self.events.shape
-        if (needed := 4 * min(n_users, n_items) ** 2 / 1e9) > self.settings.max_memory_gb:
-            raise TooLargeError(
-                f"{n_users:,} users and {n_items:,} items need a matrix of {needed:.2g} GB, "
-                f"and max_memory_gb is {self.settings.max_memory_gb:g}"
-            )
         by_item = self.events.T.tocsr()
         if n_items <= n_users:
             inverse = _ridge_inverse(by_item, self.settings.ridge)

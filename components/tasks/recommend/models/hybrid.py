@@ -10,15 +10,17 @@ no way to count against an item.
 """
 
 import torch
+from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional
 
 from bakeoff.components.nn.autoencoder import ResidualAutoencoder
+from bakeoff.components.tasks.recommend.corpus import Corpus
 from bakeoff.components.tasks.recommend.models.autoencoder import AutoencoderSettings
 from bakeoff.components.tasks.recommend.models.birnn import BiRNNSettings
 from bakeoff.components.tasks.recommend.models.branches import ItemBranch, SequenceBranch
+from bakeoff.components.tasks.recommend.models.past import Past, signal_count
 from bakeoff.components.tasks.recommend.models.reading import (
-    Past,
     ReadingNetwork,
     ReadingRecommender,
 )
@@ -26,21 +28,33 @@ from bakeoff.components.tasks.recommend.models.towers import ItemTower
 
 
 class HybridSettings(BiRNNSettings, AutoencoderSettings):
-    pass
+    width: int = Field(128, ge=2)
+    dropout: float = Field(0.5, ge=0, lt=1)
+    # The ablations.
+    cnn: bool = True
+    rnn: bool = True
+    autoencoder: bool = True
+    shuffle_posters: bool = False  # a control: the same items have pictures, but the wrong ones
 
 
 class HybridReader(nn.Module):
-    def __init__(self, settings: HybridSettings) -> None:
+    def __init__(self, settings: HybridSettings, signals: int) -> None:
         super().__init__()
         width = settings.width
         self.reconstruction_weight = settings.reconstruction_weight
-        self.cnn = ItemBranch(width)
-        self.rnn = SequenceBranch(width, settings.cell)
-        self.autoencoder = ResidualAutoencoder(2 * width, settings.bottleneck)
-        self.fusion = nn.Linear(2 * width + settings.bottleneck, width)
+        self.branches = nn.ModuleList([ItemBranch(width)])
+        if settings.rnn:
+            self.branches.append(SequenceBranch(width, settings.cell, signals))
+        combined = width * len(self.branches)
+        self.autoencoder = None
+        if settings.autoencoder:
+            self.autoencoder = ResidualAutoencoder(combined, settings.bottleneck)
+        self.fusion = nn.Linear(combined + settings.bottleneck * settings.autoencoder, width)
 
-    def forward(self, past: Past) -> tuple[Tensor, Tensor]:
-        combined = torch.cat([self.cnn(past), self.rnn(past)], dim=-1)
+    def forward(self, past: Past) -> tuple[Tensor, Tensor | float]:
+        combined = torch.cat([branch(past) for branch in self.branches], dim=-1)
+        if not self.autoencoder:
+            return self.fusion(combined), 0.0
         code, rebuilt = self.autoencoder(combined)
         # The target is detached, or the branches would shrink their features to ease the task.
         reconstruction = functional.mse_loss(rebuilt, combined.detach())
@@ -48,10 +62,16 @@ class HybridReader(nn.Module):
         return taste, self.reconstruction_weight * reconstruction
 
 
+def hybrid_parts(settings: HybridSettings, corpus: Corpus) -> tuple[ItemTower, HybridReader]:
+    catalogue = corpus.catalogue
+    if settings.shuffle_posters:
+        catalogue = catalogue.with_shuffled_pictures()
+    tower = ItemTower(catalogue, settings.width, ids=True, metadata=True, cnn=settings.cnn)
+    return tower, HybridReader(settings, signal_count(corpus))
+
+
 class Hybrid(ReadingRecommender[HybridSettings]):
     Settings = HybridSettings
 
     def build(self) -> ReadingNetwork:
-        width = self.settings.width
-        tower = ItemTower(self.data.catalogue, width, ids=True, metadata=True, cnn=True)
-        return ReadingNetwork(self.settings, self.data, tower, HybridReader(self.settings))
+        return ReadingNetwork(self.settings, self.data, *hybrid_parts(self.settings, self.data))

@@ -11,12 +11,17 @@ from bakeoff.components.tasks.recommend.ranking import SCORES_AT_ONCE
 
 
 class ItemKNNSettings(RecencySettings):
+    SPACE = {"neighbours": [20, 50, 100, 300], "shrinkage": (1, 300)}
+
     neighbours: PositiveInt = 100
     shrinkage: float = Field(20, gt=0)  # distrusts a cosine that rests on few users
 
 
 class ItemKNN(Recommender[ItemKNNSettings]):
     Settings = ItemKNNSettings
+
+    def bytes_needed(self) -> float:
+        return 2 * 8 * self.data.n_items * min(self.settings.neighbours, self.data.n_items)
 
     def fit(self, trial: Trial) -> None:
         n_items = self.data.n_items

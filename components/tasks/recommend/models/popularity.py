@@ -9,8 +9,10 @@ from bakeoff.components.tasks.recommend.models.base import Recommender
 
 
 class Popularity(Recommender[ModelSettings]):
+    reads_history = False
+
     def fit(self, trial: Trial) -> None:
-        self.weights = {"users": self.data.histories.counts(self.data.n_items).astype(np.float32)}
+        self.weights = {"events": self.data.popularity}
 
     def score(self, past: Histories) -> Floats:
-        return np.tile(self.weights["users"], (len(past), 1))
+        return np.tile(self.weights["events"], (len(past), 1))

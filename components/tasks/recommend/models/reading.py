@@ -1,10 +1,10 @@
-"""What the networks that read a history share: their batches, objective and scoring.
+"""What the networks that read a history share: their objective and their scoring.
 
 Training cuts a history at a random point. The network reads the events before the cut, and learns
 to pick the next few from all the items not yet seen. No event after the cut reaches its input.
 """
 
-from dataclasses import dataclass
+import math
 from typing import TypeVar
 
 import numpy as np
@@ -13,121 +13,142 @@ from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional
 
-from bakeoff.components.errors import UserError
-from bakeoff.components.nn.loop import Network
+from bakeoff.components.nn.loop import BYTES_A_WEIGHT, Network
 from bakeoff.components.tasks.neural import NeuralModel, NeuralSettings
 from bakeoff.components.tasks.recommend.corpus import Corpus
 from bakeoff.components.tasks.recommend.histories import Floats, Histories, Ints
 from bakeoff.components.tasks.recommend.models.base import Recommender
+from bakeoff.components.tasks.recommend.models.cuts import Cuts, CutSampler
+from bakeoff.components.tasks.recommend.models.past import PastEncoder
 from bakeoff.components.tasks.recommend.models.towers import ItemTower
+from bakeoff.components.tasks.recommend.models.vectors import cosines
 
-FRESH_ITEMS = 128  # convolved at each step
-MAX_HORIZON = 10
-MIN_STEPS = 20
+FADE = 0.8  # each coming event counts this much of the one before it
+ERAS = 24
+ERA_SCALE = 3
+RECENCY_BANDS = 8
+RETURN_SCALE = 10  # the bonus must grow to several logits, in steps the size of the learning rate
 
 
 class ReadingSettings(NeuralSettings):
+    SPACE = {"width": [32, 64, 128], "dropout": [0.1, 0.3, 0.5], "horizon": [None, 1, 3, 10]}
+    # The paper gives ranges for the batch size (64 to 256) and epochs (50 to 100), and no figure
+    # for the L2 penalty or the patience.
+    PRESETS = {
+        "paper": {
+            "learning_rate": 0.001,
+            "dropout": 0.5,
+            "l2": True,
+            "weight_decay": 1e-5,
+            "xavier": True,
+            "batch_size": 128,
+            "epochs": 100,
+            "patience": 5,
+            "averaging": 0,
+        }
+    }
+
     width: int = Field(64, ge=2)
-    window: PositiveInt = 20  # how many of the latest events are read in order
-    horizon: PositiveInt | None = None  # events to predict; by default, from the histories' length
+    window: PositiveInt | None = None  # latest events read in order; by default, up to 20
+    horizon: PositiveInt | None = None  # events to predict; by default, up to 10
+    evenness: float = Field(0.5, ge=0, le=1)  # 1 draws all users equally often, and 0 all events
     dropout: float = Field(0.3, ge=0, lt=1)
+    id_dropout: float = Field(0.1, ge=0, lt=1)  # share of items that stand on their content alone
     genre_weight: float = Field(0.1, ge=0)
 
-
-@dataclass(frozen=True)
-class Past:
-    """A batch of histories, as the vectors of their items."""
-
-    mean: Tensor  # [batch, width] of the whole history
-    window: Tensor  # [batch, window, width] the latest events, padded on the left
-    present: Tensor  # [batch, window]
-    ratings: Tensor  # [batch, window] standardised, and 0 where there is none
-
-
-@dataclass(frozen=True)
-class Cuts:
-    past: Histories
-    future: Histories
-    fresh: Ints
+    def bytes_needed(self, corpus: Corpus) -> float:
+        """The items' embeddings, and a batch's scores of all items with their gradients."""
+        return corpus.n_items * (BYTES_A_WEIGHT * self.width + 4 * 4 * self.batch_size)
 
 
 class ReadingNetwork(Network[Cuts]):
     """Scores an item by the product of its vector and the `taste` that `reader` finds in a Past.
 
     The reader returns the taste [batch, width], and any loss of its own.
+
+    An item with no events is cold. It is never a wrong answer in training, and is scored from its
+    content, as some of the other items are at each step.
     """
+
+    warm: Tensor
 
     def __init__(
         self, settings: ReadingSettings, corpus: Corpus, tower: ItemTower, reader: nn.Module
     ) -> None:
         super().__init__()
-        self.settings, self.histories = settings, corpus.histories
-        self.tower, self.reader = tower, reader
-        self.norm = nn.LayerNorm(settings.width)
+        self.settings, self.tower, self.reader = settings, tower, reader
+        self.sampler = CutSampler(corpus, settings.horizon, settings.evenness)
+        self.encoder = PastEncoder(corpus, settings.width, settings.window, settings.dropout)
         self.dropout = nn.Dropout(settings.dropout)
         counts = corpus.histories.counts(corpus.n_items)
-        self.bias = nn.Parameter(torch.tensor(np.log1p(counts) / 2, dtype=torch.float32))
+        self.register_buffer("warm", torch.tensor(counts > 0), persistent=False)
+        prior = np.log1p(corpus.popularity) / 2
+        self.bias = nn.Parameter(torch.tensor(prior - prior[counts > 0].mean()))
+        # Content alone speaks for an average item, and a cold one is less popular than that.
+        self.cold_bias = -math.log1p(counts[counts > 0].mean())
+        self.return_bonus = None
+        if not corpus.histories.seen.all():  # an item that was only looked at is often taken next
+            self.return_bonus = nn.Parameter(torch.zeros(len(corpus.types.names), RECENCY_BANDS))
+        # What people choose depends on when: each era, of equally many events, shifts all tastes.
+        self.era_starts = np.quantile(corpus.histories.times, np.arange(1, ERAS) / ERAS)
+        self.eras = nn.Parameter(torch.zeros(ERAS, settings.width))
 
-        lengths = corpus.histories.lengths
-        self.horizon = settings.horizon or int(np.clip(np.median(lengths) // 4, 1, MAX_HORIZON))
-        # Every user counts the same in the metrics, so heavy users get fewer cuts than their share.
-        self.chances = np.sqrt(lengths - 1).cumsum()
-        rated = corpus.histories.ratings[~np.isnan(corpus.histories.ratings)]
-        self.rating_scale = (rated.mean(), rated.std() or 1) if len(rated) else (0, 1)
-
-    def steps(self, batch_size: int) -> int:
-        """Enough cuts for each event to be predicted about twice."""
-        cuts = len(self.histories.items) * min(2 / self.horizon, 1)
-        return max(int(cuts / batch_size), MIN_STEPS)
+    @property
+    def examples(self) -> int:
+        return len(self.sampler)
 
     def sample(self, batch_size: int, random: np.random.Generator) -> Cuts:
-        if not self.chances[-1]:
-            raise UserError("this model needs users with two or more training events; none has")
-        users = np.searchsorted(self.chances, random.random(batch_size) * self.chances[-1], "right")
-        cuts = random.integers(1, self.histories.lengths[users])
-        future = self.histories.take(users, cuts, cuts + self.horizon)
-        # As many items from anywhere as among the answers, or the CNN would learn to favour all.
-        answers = random.choice(future.items, FRESH_ITEMS // 2)
-        fresh = np.union1d(answers, random.integers(len(self.bias), size=FRESH_ITEMS // 2))
-        return Cuts(self.histories.take(users, stop=cuts), future, fresh)
+        return self.sampler.sample(batch_size, random)
 
     def loss(self, batch: Cuts) -> Tensor:
-        past, future = batch.past, batch.future
-        items, genre_loss = self.tower(batch.fresh)
-        scores, reader_loss = self(past, items)
-        scores[self.tensor(past.rows), self.tensor(past.items)] = -torch.inf
-        chosen = scores.log_softmax(-1)[self.tensor(future.rows), self.tensor(future.items)]
-        ranking_loss = -(chosen / self.tensor(future.lengths[future.rows])).sum() / len(past)
-        total: Tensor = ranking_loss + reader_loss + self.settings.genre_weight * genre_loss
+        named = self.warm
+        if self.tower.has_content:
+            named = named & (torch.rand(len(named), device=self.device) >= self.settings.id_dropout)
+        items, genre_loss = self.tower(named, batch.fresh)
+        taste, reader_loss = self.taste(batch.past, items)
+        objective = self.objective(batch, taste, items, named)
+        total: Tensor = objective + reader_loss + self.settings.genre_weight * genre_loss
         return total
 
-    def forward(self, past: Histories, items: Tensor) -> tuple[Tensor, Tensor | float]:
-        """Scores [batch, items], and the reader's loss."""
-        taste, loss = self.reader(self._embed(past, items))
-        return functional.linear(self.dropout(taste), items, self.bias), loss
+    def objective(self, batch: Cuts, taste: Tensor, items: Tensor, named: Tensor) -> Tensor:
+        """Cross-entropy of the coming events, among the warm items not yet seen."""
+        past, future = batch.past, batch.future
+        bias = torch.where(self.warm, self.bias * named, -torch.inf)
+        scores = self._scores(past, taste, items, bias)
+        # Masked out of autograd's sight, which saves a copy: their gradient is zero anyway.
+        scores.data[tuple(map(self.tensor, past.seen_places))] = -torch.inf
+        chosen = scores.log_softmax(-1)[self.tensor(future.rows), self.tensor(future.items)]
+        weights = FADE**future.places
+        weights /= np.bincount(future.rows, weights)[future.rows] * len(past)
+        return -(chosen * self.tensor(weights.astype(np.float32))).sum()
+
+    def taste(self, past: Histories, items: Tensor) -> tuple[Tensor, Tensor | float]:
+        taste, loss = self.reader(self.encoder(past, items))
+        eras = self.tensor(np.searchsorted(self.era_starts, past.times[past.offsets[1:] - 1]))
+        return self.dropout(taste + ERA_SCALE * functional.embedding(eras, self.eras)), loss
+
+    def item_vectors(self) -> Tensor:
+        vectors: Tensor = self.tower(self.warm)[0]
+        return vectors
+
+    def forward(self, past: Histories) -> Tensor:
+        """Scores [batch, items]."""
+        items = self.item_vectors()
+        bias = torch.where(self.warm, self.bias, self.cold_bias)
+        return self._scores(past, self.taste(past, items)[0], items, bias)
 
     def settle(self) -> None:
         if self.tower.cnn:
             self.tower.cnn.refresh()
 
-    def _embed(self, past: Histories, items: Tensor) -> Past:
-        recent = past.ages < self.settings.window
-        places = past.rows[recent], self.settings.window - 1 - past.ages[recent]
-        window = np.full((len(past), self.settings.window), -1)
-        ratings = np.zeros(window.shape, np.float32)
-        window[places] = past.items[recent]
-        centre, spread = self.rating_scale
-        ratings[places] = np.nan_to_num((past.ratings[recent] - centre) / spread)
-        mean = functional.embedding_bag(
-            self.tensor(past.items), items, self.tensor(past.offsets[:-1])
-        )
-        latest = functional.embedding(self.tensor(window.clip(min=0)), items)
-        return Past(
-            mean=self.dropout(self.norm(mean)),
-            window=self.dropout(self.norm(latest)),
-            present=self.tensor(window >= 0),
-            ratings=self.tensor(ratings),
-        )
+    def _scores(self, past: Histories, taste: Tensor, items: Tensor, bias: Tensor) -> Tensor:
+        scores = functional.linear(taste, items, bias)
+        if self.return_bonus is None:
+            return scores
+        bands = np.log2(past.ages + 1).astype(np.int64).clip(max=RECENCY_BANDS - 1)
+        bonus = RETURN_SCALE * self.return_bonus[self.tensor(past.types), self.tensor(bands)]
+        places = self.tensor(past.rows), self.tensor(past.items)
+        return scores.index_put(places, bonus.to(scores.dtype), accumulate=True)
 
 
 S = TypeVar("S", bound=ReadingSettings)
@@ -138,8 +159,14 @@ class ReadingRecommender(NeuralModel[S, Corpus, ReadingNetwork], Recommender[S])
 
     Settings = ReadingSettings
 
+    def bytes_needed(self) -> float:
+        return self.settings.bytes_needed(self.data)
+
     @torch.no_grad()
     def score(self, past: Histories) -> Floats:
-        items, _ = self.network.tower()
-        scores: Tensor = self.network(past, items)[0]
-        return scores.numpy(force=True)
+        return self.network.forward(past).numpy(force=True)
+
+    @torch.no_grad()
+    def similarity(self, items: Ints) -> Floats:
+        vectors = self.network.item_vectors().numpy(force=True)
+        return cosines(vectors - vectors.mean(axis=0), items)

@@ -70,10 +70,11 @@ class ContentCNN(nn.Module):
 
 
 class ItemTower(nn.Module):
-    """Adds up an item's id embedding, the mean embedding of its tags, and its CNN features."""
+    """Joins an item's tags, CNN features and pretrained vectors, and adds its id's embedding."""
 
     tags: Tensor
     tag_offsets: Tensor
+    vectors: Tensor
 
     def __init__(
         self, catalogue: Catalogue, width: int, *, ids: bool, metadata: bool, cnn: bool
@@ -82,25 +83,46 @@ class ItemTower(nn.Module):
         n_tags = len(catalogue.vocabularies.tags)
         self.ids = _embeddings(len(catalogue), width) if ids else None
         self.tag_vectors = _embeddings(n_tags, width) if metadata and catalogue.tags.nnz else None
-        self.cnn = None
+        self.cnn = self.dense = self.join = None
         if cnn and (catalogue.has_pictures or catalogue.has_text):
             self.cnn = ContentCNN(catalogue)
-            self.dense = nn.Linear(self.cnn.width, width, bias=False)
-            nn.init.normal_(self.dense.weight, std=INITIAL_SCALE / self.cnn.width**0.5)
-        for name, array in ("tags", catalogue.tags.indices), ("tag_offsets", catalogue.tags.indptr):
-            self.register_buffer(name, torch.tensor(array, dtype=torch.int64), persistent=False)
+            features = self.cnn.width + catalogue.vectors.shape[1]
+            self.dense = nn.Linear(features, width, bias=False)
+            nn.init.normal_(self.dense.weight, std=INITIAL_SCALE / features**0.5)
+            self.join = nn.Sequential(
+                nn.Linear(width, CNN_WIDTH, bias=False),
+                nn.ReLU(),
+                nn.Linear(CNN_WIDTH, width, bias=False),
+            )
+        arrays = {
+            "tags": catalogue.tags.indices.astype(np.int64),
+            "tag_offsets": catalogue.tags.indptr[:-1].astype(np.int64),
+            "vectors": catalogue.vectors,
+        }
+        for name, array in arrays.items():
+            self.register_buffer(name, torch.tensor(array), persistent=False)
 
-    def forward(self, fresh: Ints | None = None) -> tuple[Tensor, Tensor | float]:
-        """Vectors [items, width], and the genre loss if some items were convolved afresh."""
-        parts: list[Tensor] = [] if self.ids is None else [self.ids]
+    @property
+    def has_content(self) -> bool:
+        return self.cnn is not None or self.tag_vectors is not None
+
+    def forward(self, named: Tensor, fresh: Ints | None = None) -> tuple[Tensor, Tensor | float]:
+        """Vectors [items, width], and the genre loss if some items were convolved afresh.
+
+        Only the items in the mask `named` get their id's embedding.
+        """
+        parts: list[Tensor] = []
         loss: Tensor | float = 0.0
         if self.tag_vectors is not None:
-            parts.append(
-                functional.embedding_bag(self.tags, self.tag_vectors, self.tag_offsets[:-1])
-            )
-        if self.cnn:
+            parts.append(functional.embedding_bag(self.tags, self.tag_vectors, self.tag_offsets))
+        if self.cnn and self.dense:
             features, loss = (self.cnn.memory, 0.0) if fresh is None else self.cnn(fresh)
-            parts.append(self.dense(features).float())
+            features = features - features.mean(0)  # or what all items share drowns out the rest
+            parts.append(self.dense(torch.cat([features, self.vectors], dim=-1)).float())
+        if self.join:
+            parts.append(self.join(sum(parts[1:], parts[0])).float())
+        if self.ids is not None:
+            parts.append(self.ids * named.unsqueeze(-1))
         return sum(parts[1:], parts[0]), loss
 
 

@@ -1,0 +1,55 @@
+"""Puts a log in order, drops its repeats, and marks which events are to be predicted."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bakeoff.components.errors import UserError, unknown
+from bakeoff.components.tasks.recommend.corpus import EventTypes
+from bakeoff.components.tasks.recommend.schema import Events
+
+ONLY_TYPE = "event"
+MAX_TYPES = 32
+
+
+def seeded_hash(ids: pd.DataFrame, seed: int) -> NDArray[np.uint64]:
+    """A number for each row that depends on nothing but its ids and the seed."""
+    hashes = pd.util.hash_pandas_object(ids, index=False, hash_key=f"{seed:016}")
+    return pd.util.hash_array(hashes.to_numpy())
+
+
+def prepare(rows: pd.DataFrame, settings: Events, seed: int) -> tuple[pd.DataFrame, EventTypes]:
+    """Return the columns user, item, rating, time, type, wanted and seen, each user's in order.
+
+    Events at the same time, or with no time, are ordered by a hash. Exports are often sorted by
+    item id, and a sequence model would learn that.
+    """
+    codes, names = pd.factorize(rows["type"], sort=True) if settings.type else (0, [ONLY_TYPE])
+    types, predicted = _event_types(list(names), settings)
+    events = rows[["user", "item"]].assign(
+        rating=rows["rating"] if settings.rating else np.nan,
+        time=rows["time"].dt.as_unit("ns").astype(np.int64) if settings.time else 0,
+        type=codes,
+        tie=seeded_hash(rows[["user", "item"]], seed),
+    )
+    events["seen"] = np.isin(types.names, types.seen)[events["type"]]
+    events = events.sort_values(["user", "time", "tie", "seen", "type", "rating"])
+
+    # An item that is seen cannot be recommended again, so only the first such event counts.
+    moment = events["time"].mask(events["seen"], 0)
+    events = events[~events[["user", "item", "type"]].assign(moment=moment).duplicated()]
+    seen_before = events.groupby(["user", "item"])["seen"].cumsum() > events["seen"]
+    events["wanted"] = np.isin(types.names, predicted)[events["type"]] & ~seen_before
+    return events.drop(columns="tie").reset_index(drop=True), types
+
+
+def _event_types(names: list[str], settings: Events) -> tuple[EventTypes, list[str]]:
+    where = f"{settings.source}, column '{settings.type}'"
+    if len(names) > MAX_TYPES:
+        raise UserError(f"{where} has {len(names):,} event types, and the limit is {MAX_TYPES}")
+    predicted = settings.predict or names
+    seen = predicted if settings.seen is None else settings.seen
+    for name in *predicted, *seen:
+        if name not in names:
+            raise UserError(f"{where}: {unknown('event type', name, names)}")
+    return EventTypes(names=names, seen=seen, usual=names.index(predicted[0])), predicted
