@@ -18,9 +18,10 @@ datasets:
       numbers: [year]
 
 models:
-  movies-hybrid: {dataset: movies, kind: hybrid}
-  movies-birnn: {dataset: movies, kind: birnn}
-  movies-cnn: {dataset: movies, kind: cnn}
+  # Half the usual epochs, to keep the example short.
+  movies-hybrid: {dataset: movies, kind: hybrid, epochs: 12}
+  movies-birnn: {dataset: movies, kind: birnn, epochs: 12}
+  movies-cnn: {dataset: movies, kind: cnn, epochs: 12}
   movies-autoencoder: {dataset: movies, kind: autoencoder}
   movies-ncf: {dataset: movies, kind: ncf}
   movies-ease: {dataset: movies, kind: ease}

@@ -24,10 +24,10 @@ MIN_STEPS = 20  # in an epoch, so that small data is not judged before it can ha
 
 
 class LoopSettings(Settings):
-    epochs: PositiveInt = 30
-    patience: PositiveInt = 4  # epochs without a better validation score before stopping
+    epochs: PositiveInt = 24
+    patience: PositiveInt = 6  # epochs without a better validation score before stopping
     batch_size: PositiveInt = 256
-    learning_rate: float = Field(0.003, gt=0)
+    learning_rate: float = Field(0.005, gt=0)
     weight_decay: float = Field(0.01, ge=0)
     l2: bool = False  # add the decay to the gradient (Adam), and not to the weights (AdamW)
     xavier: bool = False  # initialise dense, convolutional and recurrent layers Xavier's way

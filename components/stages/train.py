@@ -14,6 +14,7 @@ from bakeoff.components.tasks.saved import save_weights
 from bakeoff.components.tasks.task import Features, Task
 
 log = logging.getLogger(__name__)
+JUDGES = 5000  # the most validation units, such as users, that are scored after each epoch
 
 
 def run(params: Params, name: str) -> None:
@@ -49,7 +50,8 @@ def too_large(model: Model[Any, Any]) -> str | None:
 
 def judged_trial(task: Task, model: Model[Any, Any], features: Features, seed: int) -> Trial:
     def judge() -> float:
-        return task.metrics.score(model, features, "validation").overall()[features.metric.name]
+        scores = task.metrics.score(model, features, "validation", JUDGES)
+        return scores.overall()[features.metric.name]
 
     return Trial(seed, judge, features.metric.sign)
 

@@ -123,7 +123,9 @@ class FeaturesModule(Protocol):
 
 
 class MetricsModule(Protocol):
-    def score(self, model: Any, features: Any, split: Split) -> Scores: ...
+    def score(self, model: Any, features: Any, split: Split, most: int | None = None) -> Scores:
+        """On every held-out unit, or on a fixed sample of at `most` that many."""
+
     def breakdowns(self, model: Any, features: Any, test: Any) -> list[Breakdown]: ...
     def showcase(self, model: Any, features: Any) -> list[dict[str, Any]]:
         """A few held-out cases with the model's answers, for the task's section of the report."""

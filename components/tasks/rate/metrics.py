@@ -40,8 +40,10 @@ class RatingScores:
         )
 
 
-def score(model: Rater[Any], features: Features, split: Split) -> RatingScores:
-    past, future = features.held_out(split)
+def score(
+    model: Rater[Any], features: Features, split: Split, most: int | None = None
+) -> RatingScores:
+    past, future = features.held_out(split, most)
     return RatingScores(future, model.predict(past, future) - future.ratings)
 
 

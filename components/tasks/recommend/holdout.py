@@ -97,8 +97,11 @@ class Holdout(Generic[F]):
         catalogue = whole.catalogue.head(self.facts.known_items)
         return replace(whole, catalogue=catalogue, histories=histories)
 
-    def held_out(self, split: Split) -> tuple[Histories, Histories]:
-        """What users did before `split`, and what is to be predicted in it; for those with both."""
+    def held_out(self, split: Split, most: int | None = None) -> tuple[Histories, Histories]:
+        """What users did before `split`, and what is to be predicted in it; for those with both.
+
+        `most` limits them to a fixed sample.
+        """
         histories, (validation, test) = self.everything.histories, self._cuts
         start, stop = (validation, test) if split == "validation" else (test, None)
         past = histories.take(histories.users, stop=start)
@@ -107,6 +110,7 @@ class Holdout(Generic[F]):
         future = future.keep(future.wanted)
         future = future.keep(_firsts(future))
         users = np.flatnonzero((past.lengths > 0) & (future.lengths > 0))
+        users = np.sort(np.random.default_rng(0).permutation(users)[:most])
         return past.take(users), future.take(users)
 
     @property

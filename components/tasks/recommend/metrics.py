@@ -44,8 +44,10 @@ class RankingScores:
         return float((self.shown.sum(axis=0) > 0).mean())
 
 
-def score(model: Recommender[Any], features: Features, split: Split) -> RankingScores:
-    past, future = features.held_out(split)
+def score(
+    model: Recommender[Any], features: Features, split: Split, most: int | None = None
+) -> RankingScores:
+    past, future = features.held_out(split, most)
     n_items, k = model.data.n_items, features.facts.k
     return measure(top_k(model.score, past, n_items, k), future, n_items, k)
 

@@ -5,7 +5,7 @@ Unlike the paper's, it predicts only what the baseline's offsets leave over.
 
 import numpy as np
 import torch
-from pydantic import Field, NonNegativeFloat, PositiveFloat
+from pydantic import Field, NonNegativeFloat, PositiveInt
 from torch import Tensor
 from torch.nn import functional
 
@@ -25,7 +25,7 @@ class NCFSettings(InteractionSettings):
     SPACE = {"penalty": (0.02, 0.5)}
 
     interaction: InteractionKind = "product"
-    learning_rate: PositiveFloat = 0.005
+    epochs: PositiveInt = 40
     dropout: float = Field(0, ge=0, lt=1)
     penalty: NonNegativeFloat = 0.15  # on the squared size of an example's two embeddings
 

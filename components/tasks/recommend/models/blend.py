@@ -40,9 +40,7 @@ class RankingBlend(Blend[Corpus, Recommender[Any]], Recommender[BlendSettings]):
     @classmethod
     def tasting(cls, candidates: Sequence[Recommender[Any]], features: Features) -> Tasting:
         """Mixes are tried on a shortlist for each user: the items that any candidate likes most."""
-        past, future = features.held_out("validation")
-        rows = np.sort(np.random.default_rng(0).permutation(len(past))[:TASTERS])
-        past, future = past.take(rows), future.take(rows)
+        past, future = features.held_out("validation", TASTERS)
         n_items, k = features.training.n_items, features.facts.k
         batches = past.batches(batch_size(n_items))
         shortlists, scores, barred = map(

@@ -23,7 +23,6 @@ class InteractionSettings(NeuralSettings):
     hidden: PositiveInt = 32
     dropout: float = Field(0.3, ge=0, lt=1)
     batch_size: PositiveInt = 1024
-    patience: PositiveInt = 5
 
     def bytes_needed(self, corpus: Corpus) -> float:
         return BYTES_A_WEIGHT * self.width * (len(corpus.histories) + corpus.n_items)

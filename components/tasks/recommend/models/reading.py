@@ -1,10 +1,11 @@
 """What the networks that read a history share: their objective and their scoring.
 
 Training cuts a history at a random point. The network reads the events before the cut, and learns
-to pick the next few from all the items not yet seen. No event after the cut reaches its input.
+to pick the next few from among the items not yet seen. No event after the cut reaches its input.
 """
 
 import math
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -51,14 +52,15 @@ class ReadingSettings(NeuralSettings):
     width: int = Field(64, ge=2)
     window: PositiveInt | None = None  # latest events read in order; by default, up to 20
     horizon: PositiveInt | None = None  # events to predict; by default, up to 10
+    negatives: PositiveInt = 2048  # items drawn at each step, for the answers to be told from
     evenness: float = Field(0.5, ge=0, le=1)  # 1 draws all users equally often, and 0 all events
     dropout: float = Field(0.3, ge=0, lt=1)
-    id_dropout: float = Field(0.1, ge=0, lt=1)  # share of items that stand on their content alone
+    id_dropout: float = Field(0.2, ge=0, lt=1)  # share of items that stand on their content alone
     genre_weight: float = Field(0.1, ge=0)
 
     def bytes_needed(self, corpus: Corpus) -> float:
-        """The items' embeddings, and a batch's scores of all items with their gradients."""
-        return corpus.n_items * (BYTES_A_WEIGHT * self.width + 4 * 4 * self.batch_size)
+        """The items' embeddings, and the few arrays of that size that a step makes from them."""
+        return corpus.n_items * self.width * (BYTES_A_WEIGHT + 4 * 8)
 
 
 class ReadingNetwork(Network[Cuts]):
@@ -77,7 +79,7 @@ class ReadingNetwork(Network[Cuts]):
     ) -> None:
         super().__init__()
         self.settings, self.tower, self.reader = settings, tower, reader
-        self.sampler = CutSampler(corpus, settings.horizon, settings.evenness)
+        self.sampler = CutSampler(corpus, settings.horizon, settings.evenness, settings.negatives)
         self.encoder = PastEncoder(corpus, settings.width, settings.window, settings.dropout)
         self.dropout = nn.Dropout(settings.dropout)
         counts = corpus.histories.counts(corpus.n_items)
@@ -111,13 +113,20 @@ class ReadingNetwork(Network[Cuts]):
         return total
 
     def objective(self, batch: Cuts, taste: Tensor, items: Tensor, named: Tensor) -> Tensor:
-        """Cross-entropy of the coming events, among the warm items not yet seen."""
-        past, future = batch.past, batch.future
-        bias = torch.where(self.warm, self.bias * named, -torch.inf)
-        scores = self._scores(past, taste, items, bias)
+        """Cross-entropy of the coming events among the unseen candidates: a sampled softmax."""
+        past, future, candidates = batch.past, batch.future, self.tensor(batch.candidates)
+        columns = np.full(len(items), -1)
+        columns[batch.candidates] = np.arange(len(candidates))
+        among = past.keep(columns[past.items] >= 0)
+        among = replace(among, items=columns[among.items])
+        bias = (self.bias * named)[candidates] - self.tensor(batch.log_chances)
+        scores = functional.linear(taste, functional.embedding(candidates, items), bias)
+        scores = self._with_returns(scores, among, past.ages[columns[past.items] >= 0])
         # Masked out of autograd's sight, which saves a copy: their gradient is zero anyway.
-        scores.data[tuple(map(self.tensor, past.seen_places))] = -torch.inf
-        chosen = scores.log_softmax(-1)[self.tensor(future.rows), self.tensor(future.items)]
+        scores.data[tuple(map(self.tensor, among.seen_places))] = -torch.inf
+        chosen = scores.log_softmax(-1)[
+            self.tensor(future.rows), self.tensor(columns[future.items])
+        ]
         weights = FADE**future.places
         weights /= np.bincount(future.rows, weights)[future.rows] * len(past)
         return -(chosen * self.tensor(weights.astype(np.float32))).sum()
@@ -135,17 +144,17 @@ class ReadingNetwork(Network[Cuts]):
         """Scores [batch, items]."""
         items = self.item_vectors()
         bias = torch.where(self.warm, self.bias, self.cold_bias)
-        return self._scores(past, self.taste(past, items)[0], items, bias)
+        scores = functional.linear(self.taste(past, items)[0], items, bias)
+        return self._with_returns(scores, past, past.ages)
 
     def settle(self) -> None:
         if self.tower.cnn:
             self.tower.cnn.refresh()
 
-    def _scores(self, past: Histories, taste: Tensor, items: Tensor, bias: Tensor) -> Tensor:
-        scores = functional.linear(taste, items, bias)
+    def _with_returns(self, scores: Tensor, past: Histories, ages: Ints) -> Tensor:
         if self.return_bonus is None:
             return scores
-        bands = np.log2(past.ages + 1).astype(np.int64).clip(max=RECENCY_BANDS - 1)
+        bands = np.log2(ages + 1).astype(np.int64).clip(max=RECENCY_BANDS - 1)
         bonus = RETURN_SCALE * self.return_bonus[self.tensor(past.types), self.tensor(bands)]
         places = self.tensor(past.rows), self.tensor(past.items)
         return scores.index_put(places, bonus.to(scores.dtype), accumulate=True)

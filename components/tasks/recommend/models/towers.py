@@ -88,7 +88,7 @@ class ItemTower(nn.Module):
             self.cnn = ContentCNN(catalogue)
             features = self.cnn.width + catalogue.vectors.shape[1]
             self.dense = nn.Linear(features, width, bias=False)
-            nn.init.normal_(self.dense.weight, std=INITIAL_SCALE / features**0.5)
+            nn.init.normal_(self.dense.weight, std=features**-0.5)
             self.join = nn.Sequential(
                 nn.Linear(width, CNN_WIDTH, bias=False),
                 nn.ReLU(),
@@ -118,7 +118,9 @@ class ItemTower(nn.Module):
         if self.cnn and self.dense:
             features, loss = (self.cnn.memory, 0.0) if fresh is None else self.cnn(fresh)
             features = features - features.mean(0)  # or what all items share drowns out the rest
-            parts.append(self.dense(torch.cat([features, self.vectors], dim=-1)).float())
+            # Scaled down here, and not in the weights, so that a step moves them no more than an id.
+            joined = INITIAL_SCALE * torch.cat([features, self.vectors], dim=-1)
+            parts.append(self.dense(joined).float())
         if self.join:
             parts.append(self.join(sum(parts[1:], parts[0])).float())
         if self.ids is not None:
