@@ -25,7 +25,10 @@ def read_graph(root: Path, datasets: Sequence[str]) -> "nx.DiGraph[str]":
     except DvcException as error:
         raise UserError(f"DVC: {error}") from None
     targets = {f"{LAST_STAGE}@{name}" for name in datasets}
-    return graph.subgraph(targets.union(*(nx.ancestors(graph, target) for target in targets)))
+    needed = targets.union(*(nx.ancestors(graph, target) for target in targets))
+    graph.remove_nodes_from(set(graph) - needed)
+    reduced: nx.DiGraph[str] = nx.transitive_reduction(graph)  # fewer arrows in Prefect's picture
+    return reduced
 
 
 def _address(stage: object) -> str:

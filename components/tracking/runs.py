@@ -19,7 +19,7 @@ def log_runs(store: Store, evaluation: Evaluation) -> dict[str, str]:
     """Log the models that the store does not have yet. Return every model's run id."""
     client, experiment = store.client, store.experiment_id(evaluation.dataset)
     run_ids = {}
-    for standing in reversed(evaluation.standings):  # the UI lists the latest first
+    for standing in evaluation.standings:
         key = digests.of_text(
             evaluation.data_version,
             standing.training.model_dump_json(),
@@ -35,7 +35,8 @@ def log_runs(store: Store, evaluation: Evaluation) -> dict[str, str]:
             "code_version": recipe.all_code,
             "device": standing.training.fits[0].device,
         }
-        run = client.create_run(experiment, run_name=standing.name, tags=tags | {KEY_TAG: key})
+        started = _now() - int(1000 * standing.fit_seconds)  # so that the UI shows the fit's length
+        run = client.create_run(experiment, started, tags | {KEY_TAG: key}, standing.name)
         run_ids[standing.name] = run.info.run_id
         _log_standing(client, run.info.run_id, standing, evaluation.metric)
         if len(standing.training.fits) > 1:
@@ -90,9 +91,12 @@ def _log(
         points.append(("epoch_loss", epoch.loss, epoch.epoch))
         if epoch.validation is not None:
             points.append((f"epoch_validation_{metric}", epoch.validation, epoch.epoch))
-    now = int(time.time() * 1000)
     client.log_batch(
         run_id,
-        metrics=[Metric(name, value, now, step) for name, value, step in points],
+        metrics=[Metric(name, value, _now(), step) for name, value, step in points],
         params=[Param(name, str(value)) for name, value in settings.items()],
     )
+
+
+def _now() -> int:
+    return int(time.time() * 1000)

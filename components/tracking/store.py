@@ -12,6 +12,7 @@ from bakeoff.components.errors import UserError
 from bakeoff.components.project import Project
 
 logging.getLogger("mlflow").setLevel(logging.WARNING)
+EXPERIMENT_TAGS = {"mlflow.experimentKind": "custom_model_development"}  # the UI opens on its runs
 
 
 class Store:
@@ -37,7 +38,7 @@ class Store:
         experiment = self.client.get_experiment_by_name(name)
         if experiment is None:
             location = None if self.shared_uri else (self.artifacts / name).as_uri()
-            return self.client.create_experiment(name, location)
+            return self.client.create_experiment(name, location, EXPERIMENT_TAGS)
         if experiment.lifecycle_stage != "active":
             raise UserError(
                 f"the MLflow experiment '{name}' was deleted. Bring it back with "

@@ -118,7 +118,7 @@ class ItemTower(nn.Module):
         if self.cnn and self.dense:
             features, loss = (self.cnn.memory, 0.0) if fresh is None else self.cnn(fresh)
             features = features - features.mean(0)  # or what all items share drowns out the rest
-            # Scaled down here, and not in the weights, so that a step moves them no more than an id.
+            # Scaled down here, not in the weights, so that a step moves this no more than an id.
             joined = INITIAL_SCALE * torch.cat([features, self.vectors], dim=-1)
             parts.append(self.dense(joined).float())
         if self.join:
