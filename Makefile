@@ -7,7 +7,7 @@ INSTALLED := .venv/.installed
 
 run: install .git
 	@$(BIN)/bakeoff run
-	@echo "First, in this shell:"
+	@echo "To put those commands on your PATH:"
 	@echo "  source $(BIN)/activate"
 
 test: install

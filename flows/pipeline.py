@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import joblib
 import networkx as nx
-import psutil
 from filelock import FileLock
 from prefect import flow, get_run_logger, task
 from prefect.artifacts import create_table_artifact
@@ -23,7 +23,7 @@ from bakeoff.components.report.leaderboard import leaderboard_table
 from bakeoff.components.tasks.results import Evaluation
 from bakeoff.flows.graph import FIRST_STAGE, read_graph, reproduce, stale_stages
 
-CORES = psutil.cpu_count() or 1
+CORES = joblib.cpu_count()  # unlike os.cpu_count, it heeds a container's limit
 WORKERS = min(CORES, 4)
 REFUSED = "Refused"  # the name of a failed state whose cause is a mistake of the user's
 DVC_CHATTER = re.compile(

@@ -32,11 +32,12 @@ def check_settings(params: Params) -> None:
                 )
     # Checking a model's settings imports it, and torch with it: not worth doing twice.
     versions = (entry.kind.code_version() for entry in params.entries.values())
-    stamp, checked = digests.of_text(digests.of_file(project.params_file), *versions), "checked"
-    if not project.local(checked).exists() or project.local(checked).read_text() != stamp:
+    stamp = digests.of_text(digests.of_file(project.params_file), *versions)
+    checked = project.local("checked")
+    if not checked.exists() or checked.read_text() != stamp:
         for entry in params.entries.values():
             _check_entry(params, entry)
-        project.local(checked).write_text(stamp)
+        checked.write_text(stamp)
 
 
 def _check_entry(params: Params, entry: Entry) -> None:

@@ -24,32 +24,34 @@ Vectors = dict[str, NDArray[np.float32]]
 
 
 def encode(
-    project: Project, table: Table, rows: pd.DataFrame, snapshot: Path
+    project: Project, table: Table, version: str, rows: pd.DataFrame, snapshot: Path
 ) -> NDArray[np.float32]:
-    """[rows, features], with zeros for a row that has nothing to read."""
+    """[rows, features], and zeros where there is nothing to read. `version` is the encoder's."""
     if not isinstance(table, Pictures):
         prose = rows[[column.name for column in table.columns if column.type == "prose"]]
         texts = [". ".join(row.dropna()) for _, row in prose.iterrows()]
         keys = [text and digests.of_text(text) for text in texts]
-        return _vectors(project, table, keys, texts.__getitem__)
+        return _vectors(project, table, version, keys, texts.__getitem__)
     with zipfile.ZipFile(snapshot) as archive:
         files, readable = list(rows[FILE]), rows[table.columns[0].unreadable].isna()
         keys = [
             digests.of_bytes(archive.read(file)) if good else ""
             for file, good in zip(files, readable, strict=True)
         ]
-        return _vectors(project, table, keys, lambda row: as_rgb(archive.read(files[row])))
+        return _vectors(project, table, version, keys, lambda row: as_rgb(archive.read(files[row])))
 
 
 def _vectors(
-    project: Project, table: Table, keys: Sequence[str], content: Callable[[int], str | Image]
+    project: Project,
+    table: Table,
+    version: str,
+    keys: Sequence[str],
+    content: Callable[[int], str | Image],
 ) -> NDArray[np.float32]:
     assert table.encoder
     folder = project.root / table.encoder
-    name, version = (
-        (str(folder), digests.of_folder(folder)) if folder.is_dir() else (table.encoder, "")
-    )
-    cache = project.local("vectors") / digests.of_text(version or name, type(table).__name__)
+    name = str(folder) if folder.is_dir() else table.encoder
+    cache = project.local("vectors") / digests.of_text(version, type(table).__name__)
     cache.mkdir(parents=True, exist_ok=True)
     known = {
         key: vector

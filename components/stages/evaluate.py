@@ -49,7 +49,7 @@ def run(params: Params, name: str) -> None:
             training=contestants[key].training,
             validation=validation[key].against(validation[winner], metric),
             test=test[key].against(test[winner], metric),
-            breakdowns=_means([task.metrics.breakdowns(twin, features, on) for twin, on in seeds]),
+            breakdowns=_means([task.insights.breakdowns(twin, features, on) for twin, on in seeds]),
         )
 
     trainings = [each.training for each in contestants.values()]
@@ -63,7 +63,7 @@ def run(params: Params, name: str) -> None:
         variants=variants(trainings, validation, test, metric),
         declined=declined,
         summary=features.summary,
-        showcase=task.metrics.showcase(contestants[winner].twins[0], features),
+        showcase=task.insights.showcase(contestants[winner].twins[0], features),
     )
     _write(evaluation, outputs)
     for each in evaluation.standings:

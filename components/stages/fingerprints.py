@@ -15,7 +15,7 @@ TASK_PARTS = {
     "validate": ["schema"],
     "features": ["features"],
     "train": ["features", "metrics"],
-    "evaluate": ["features", "metrics"],
+    "evaluate": ["features", "metrics", "insights"],
     "refit": ["features"],
 }
 
@@ -26,7 +26,8 @@ class Fingerprint(Record):
 
 
 def of_stage(stage: str, dataset: Dataset, project: Project) -> Fingerprint:
-    sources = source_versions(dataset, project) if stage == "fetch" else {}
+    outside = {"fetch": source_versions, "ingest": encoder_versions}.get(stage)
+    sources = outside(dataset, project) if outside else {}
     return Fingerprint(code=_stage_code(stage, dataset), sources=sources)
 
 
@@ -43,6 +44,16 @@ def source_versions(dataset: Dataset, project: Project) -> dict[str, str]:
             versions[table.name] = source_version(table, project)
         except UserError:
             continue
+    return versions
+
+
+def encoder_versions(dataset: Dataset, project: Project) -> dict[str, str]:
+    """An encoder in a folder is known by its files, and any other by its name."""
+    versions = {}
+    for table in dataset.settings.tables():
+        if table.encoder:
+            folder = project.root / table.encoder
+            versions[table.name] = digests.of_folder(folder) if folder.is_dir() else table.encoder
     return versions
 
 

@@ -11,6 +11,7 @@ from bakeoff.components.sources.reader import read_table
 from bakeoff.components.sources.schema import Pictures
 from bakeoff.components.sources.snapshot import snapshot_file
 from bakeoff.components.stages.encoding import encode
+from bakeoff.components.stages.fingerprints import Fingerprint
 
 log = logging.getLogger(__name__)
 
@@ -19,6 +20,7 @@ def run(params: Params, name: str) -> None:
     dataset = params.dataset(name)
     folder = dataset.outputs.tables
     folder.mkdir(parents=True, exist_ok=True)
+    encoders = Fingerprint.read(params.project.fingerprint("ingest", name)).sources
     for table in dataset.settings.tables():
         snapshot = snapshot_file(table, dataset.outputs.raw)
         if isinstance(table, Pictures):
@@ -27,6 +29,6 @@ def run(params: Params, name: str) -> None:
             rows = typed(read_table(snapshot, table.source), table)
         rows.to_parquet(folder / f"{table.name}.parquet", index=False)
         if table.encoder:
-            vectors = encode(params.project, table, rows, snapshot)
+            vectors = encode(params.project, table, encoders[table.name], rows, snapshot)
             np.save(folder / f"{table.name}-vectors.npy", vectors)
         log.info("%s: %s rows", table.name, f"{len(rows):,}")

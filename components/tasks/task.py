@@ -1,6 +1,6 @@
 """What the stages ask of a task.
 
-A task is a package with the five modules described below. Each is imported on first use, so that
+A task is a package with the six modules described below. Each is imported on first use, so that
 a stage pays only for what it needs, and reruns only when that code changes.
 """
 
@@ -126,6 +126,8 @@ class MetricsModule(Protocol):
     def score(self, model: Any, features: Any, split: Split, most: int | None = None) -> Scores:
         """On every held-out unit, or on a fixed sample of at `most` that many."""
 
+
+class InsightsModule(Protocol):
     def breakdowns(self, model: Any, features: Any, test: Any) -> list[Breakdown]: ...
     def showcase(self, model: Any, features: Any) -> list[dict[str, Any]]:
         """A few held-out cases with the model's answers, for the task's section of the report."""
@@ -160,6 +162,10 @@ class Task:
     @property
     def metrics(self) -> MetricsModule:
         return cast(MetricsModule, import_module(self.module_name("metrics")))
+
+    @property
+    def insights(self) -> InsightsModule:
+        return cast(InsightsModule, import_module(self.module_name("insights")))
 
     @property
     def queries(self) -> QueriesModule:

@@ -36,7 +36,7 @@ def build_catalogue(ids: "pd.Index[str]", tables: Path, settings: EventsDataset)
     )
     return Catalogue(
         ids=ids,
-        attributes=_attributes(items),
+        attributes=_attributes(items, settings.items),
         vocabularies=vocabularies,
         words=words,
         tags=tags,
@@ -54,12 +54,11 @@ def _rows(ids: "pd.Index[str]", tables: Path, table: str) -> Ints:
     return np.asarray(listed.get_indexer(ids), np.int64)
 
 
-def _attributes(items: pd.DataFrame) -> pd.DataFrame:
+def _attributes(items: pd.DataFrame, settings: Items | None) -> pd.DataFrame:
     columns = {"title": items.reindex(columns=["title"])["title"].astype("str")}
-    for name in items.columns:
-        role, _, header = name.partition(":")
-        if header and (role != "number" or f"{name} (unreadable)" in items):
-            columns.setdefault(header, items[name])
+    for column in settings.table().columns if settings else ():
+        if column.name not in ("item", "title"):
+            columns.setdefault(column.header, items[column.name])
     return pd.DataFrame(columns)
 
 

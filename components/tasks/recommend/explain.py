@@ -1,19 +1,15 @@
 """Which past items most moved a recommendation: those whose removal lowers its score the most."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from bakeoff.components.tasks.recommend.histories import Floats, Histories, Ints
-from bakeoff.components.tasks.recommend.ranking import batch_size
+from bakeoff.components.tasks.recommend.ranking import Scorer, batch_size
 
 SUSPECTS = 100  # the latest items of a history
 CAUSES = 3
 
 
-def causes(
-    score: Callable[[Histories], Floats], past: Histories, items: Ints, n_items: int
-) -> list[Ints]:
+def causes(score: Scorer, past: Histories, items: Ints, n_items: int) -> list[Ints]:
     """For one history, the past items behind each of `items`, strongest first."""
     latest_first = past.items[::-1]
     suspects = latest_first[np.sort(np.unique(latest_first, return_index=True)[1])][:SUSPECTS]

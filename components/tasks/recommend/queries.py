@@ -12,7 +12,7 @@ from bakeoff.components.settings import Settings
 from bakeoff.components.tasks.recommend import explain, filters
 from bakeoff.components.tasks.recommend.histories import STRANGER, Floats, Histories
 from bakeoff.components.tasks.recommend.models.base import Recommender
-from bakeoff.components.tasks.recommend.ranking import Eligibility, Lists, top_k
+from bakeoff.components.tasks.recommend.ranking import Eligibility, Lists, Scorer, top_k
 from bakeoff.components.tasks.recommend.requests import (
     Ids,
     extended,
@@ -133,7 +133,7 @@ class Answers:
             scores[rows] = self.model.score(past.take(rows))
         return scores
 
-    def _top(self, score: Any, past: Histories, barred: Histories, options: Options) -> Lists:
+    def _top(self, score: Scorer, past: Histories, barred: Histories, options: Options) -> Lists:
         allowed = filters.meeting(self.catalogue, options.where)
         allowed &= ~self.catalogue.ids.isin(options.deny)
         if options.allow != EVERY_ITEM:

@@ -10,6 +10,7 @@ from bakeoff.components.errors import UserError
 from bakeoff.components.tasks.recommend.histories import Flags, Floats, Histories, Ints
 
 SCORES_AT_ONCE = 2**22
+Scorer = Callable[[Histories], Floats]
 Places = tuple[Ints, Ints, Ints]  # rows, ranks and items
 
 
@@ -41,7 +42,7 @@ def batch_size(n_items: int) -> int:
 
 
 def top_k(
-    score: Callable[[Histories], Floats],
+    score: Scorer,
     past: Histories,
     n_items: int,
     k: int,

@@ -117,16 +117,15 @@ class ReadingNetwork(Network[Cuts]):
         past, future, candidates = batch.past, batch.future, self.tensor(batch.candidates)
         columns = np.full(len(items), -1)
         columns[batch.candidates] = np.arange(len(candidates))
-        among = past.keep(columns[past.items] >= 0)
-        among = replace(among, items=columns[among.items])
+        shown = columns[past.items] >= 0
+        among = replace(past, items=columns[past.items]).keep(shown)
         bias = (self.bias * named)[candidates] - self.tensor(batch.log_chances)
         scores = functional.linear(taste, functional.embedding(candidates, items), bias)
-        scores = self._with_returns(scores, among, past.ages[columns[past.items] >= 0])
+        scores = self._with_returns(scores, among, past.ages[shown])
         # Masked out of autograd's sight, which saves a copy: their gradient is zero anyway.
         scores.data[tuple(map(self.tensor, among.seen_places))] = -torch.inf
-        chosen = scores.log_softmax(-1)[
-            self.tensor(future.rows), self.tensor(columns[future.items])
-        ]
+        answers = self.tensor(future.rows), self.tensor(columns[future.items])
+        chosen = scores.log_softmax(-1)[answers]
         weights = FADE**future.places
         weights /= np.bincount(future.rows, weights)[future.rows] * len(past)
         return -(chosen * self.tensor(weights.astype(np.float32))).sum()
