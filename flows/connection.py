@@ -1,8 +1,9 @@
 """Decides which Prefect server a project talks to. Prefect reads this once, when it is imported."""
 
 import os
+import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from filelock import FileLock, Timeout
 
@@ -10,24 +11,26 @@ from bakeoff.components.errors import UserError
 from bakeoff.components.project import Project
 
 HEADER = "# Written by `bakeoff up` for as long as it runs, so that `prefect` finds its server.\n"
-DEFAULTS = {
-    "PREFECT_SERVER_EPHEMERAL_ENABLED": "true",
-    "PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS": "180",
-    "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
-}
 
 
 def configure(project: Project) -> None:
-    """Use PREFECT_API_URL, else the server of `bakeoff up`, else a temporary one."""
     os.chdir(project.root)  # the flow finds its project there, and Prefect its prefect.toml
     os.environ.setdefault("PREFECT_HOME", str(project.local("prefect")))
-    for name, value in DEFAULTS.items():
-        os.environ.setdefault(name, value)
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    with suppress(Timeout), _lock(project):
+        _withdraw(project)  # left by a `bakeoff up` that was killed
+
+
+def chosen_api(project: Project) -> str | None:
+    """The server in the environment, or in a prefect.toml: the user's or that of `bakeoff up`."""
+    file = project.root / "prefect.toml"
     try:
-        with _lock(project):
-            _withdraw(project)  # left by a `bakeoff up` that was killed
-    except Timeout:
-        pass
+        written = (
+            tomllib.loads(file.read_text()).get("api", {}).get("url") if file.exists() else None
+        )
+    except ValueError as error:
+        raise UserError(f"prefect.toml cannot be read: {error}") from None
+    return os.environ.get("PREFECT_API_URL") or written
 
 
 @contextmanager

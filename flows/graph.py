@@ -4,14 +4,18 @@ import os
 import subprocess
 import sys
 import sysconfig
+import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Self
 
 import networkx as nx
+import psutil
 from dvc.exceptions import DvcException
 from dvc.repo import Repo
 
 from bakeoff.components.errors import UserError
+from bakeoff.flows.processes import stop
 
 FIRST_STAGE = "check"
 LAST_STAGE = "register"
@@ -45,23 +49,45 @@ def stale_stages(root: Path, graph: "nx.DiGraph[str]") -> set[str]:
     return changed.union(*(nx.descendants(graph, stage) for stage in changed))
 
 
-def reproduce(root: Path, stage: str, threads: int, on_line: Callable[[str], None]) -> bool:
-    """Run one stage, or restore it from the cache. Return whether it succeeded."""
-    command = [sys.executable, "-Pm", "dvc", "--wait-for-lock", "repro", "--single-item", stage]
-    environment = {"OMP_NUM_THREADS": str(threads), **os.environ, "PYTHONIOENCODING": "utf-8"}
-    # dvc.yaml calls `bakeoff`, which must be this one even if its environment is not activated.
-    environment["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
-    with subprocess.Popen(
-        command,
-        cwd=root,
-        env=environment,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        errors="replace",
-    ) as process:
-        assert process.stdout
-        for line in process.stdout:
-            on_line(line.rstrip())
-    return process.returncode == 0
+class StageRunner:
+    """Runs stages from any thread. Leaving its block ends those that are still running."""
+
+    def __init__(self, root: Path) -> None:
+        self.root, self.open = root, True
+        self.processes: list[psutil.Popen] = []
+        self.lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self.lock:
+            self.open = False
+        for process in self.processes:
+            if process.returncode is None:
+                stop(process)
+
+    def reproduce(self, stage: str, threads: int, on_line: Callable[[str], None]) -> bool:
+        """Run one stage, or restore it from the cache. Return whether it succeeded."""
+        dvc = [sys.executable, "-Pm", "dvc", "--wait-for-lock"]
+        environment = {"OMP_NUM_THREADS": str(threads), **os.environ, "PYTHONIOENCODING": "utf-8"}
+        # dvc.yaml calls `bakeoff`, which must be this one even if its environment is not activated.
+        environment["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+        with self.lock:
+            if not self.open:
+                return False
+            process = psutil.Popen(
+                [*dvc, "repro", "--single-item", stage],
+                cwd=self.root,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                encoding="utf-8",
+                errors="replace",
+            )
+            self.processes.append(process)
+        with process:
+            for line in process.stdout:
+                on_line(line.rstrip())
+        return bool(process.returncode == 0)

@@ -3,7 +3,6 @@
 import logging
 import re
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import joblib
@@ -21,7 +20,7 @@ from bakeoff.components.params import Params, read_params
 from bakeoff.components.project import Project
 from bakeoff.components.report.leaderboard import leaderboard_table
 from bakeoff.components.tasks.results import Evaluation
-from bakeoff.flows.graph import FIRST_STAGE, read_graph, reproduce, stale_stages
+from bakeoff.flows.graph import FIRST_STAGE, StageRunner, read_graph, stale_stages
 
 CORES = joblib.cpu_count()  # unlike os.cpu_count, it heeds a container's limit
 WORKERS = min(CORES, 4)
@@ -36,13 +35,13 @@ watchers: list[Callable[[str, "str | State[Any]"], None]] = []
 
 
 @task(cache_policy=NO_CACHE)
-def run_stage(root: Path, stage: str, threads: int, stale: bool) -> State[Any]:
-    state = _run(root, stage, threads) if stale else Completed(name="Cached")
+def run_stage(runner: StageRunner, stage: str, threads: int, stale: bool) -> State[Any]:
+    state = _run(runner, stage, threads) if stale else Completed(name="Cached")
     _tell(stage, state)
     return state
 
 
-def _run(root: Path, stage: str, threads: int) -> State[Any]:
+def _run(runner: StageRunner, stage: str, threads: int) -> State[Any]:
     logger, lines = get_run_logger(), []
 
     def on_line(line: str) -> None:
@@ -52,13 +51,13 @@ def _run(root: Path, stage: str, threads: int) -> State[Any]:
             _tell(stage, line)
 
     _tell(stage, "")
-    if reproduce(root, stage, threads, on_line):
+    if runner.reproduce(stage, threads, on_line):
         cached = any(re.match(r"Stage '.*' (is cached|didn't change)", line) for line in lines)
         return Completed(name="Cached") if cached else Completed()
     said = "\n".join(line for line in lines if not DVC_CHATTER.match(line))
     if any(line.endswith(f"exited with {USER_ERROR_STATUS}") for line in lines):
         return Failed(name=REFUSED, message=f"{stage}: {said.partition('error: ')[2] or said}")
-    return Failed(message=f"{stage} failed:\n{said or lines[-1]}")
+    return Failed(message=f"{stage} failed:\n{said or 'it was ended from outside'}")
 
 
 def _tell(stage: str, news: "str | State[Any]") -> None:
@@ -72,8 +71,9 @@ def pipeline(datasets: list[str] | None = None) -> State[Any]:
     try:
         params = read_params(Project.find())
         names = [params.dataset(name).name for name in datasets or params.datasets]
-        with FileLock(params.project.local("run.lock")):  # a second run waits for the first
-            states = _run_graph(params.project.root, names)
+        one_at_a_time = FileLock(params.project.local("run.lock"))
+        with one_at_a_time, StageRunner(params.project.root) as runner:
+            states = _run_graph(runner, names)
     except UserError as error:
         return Failed(name=REFUSED, message=str(error))
     if failures := [state for state in states if state.is_failed()]:
@@ -84,21 +84,21 @@ def pipeline(datasets: list[str] | None = None) -> State[Any]:
     return Completed()
 
 
-def _run_graph(root: Path, datasets: list[str]) -> list[State[Any]]:
-    graph = read_graph(root, datasets)
+def _run_graph(runner: StageRunner, datasets: list[str]) -> list[State[Any]]:
+    graph = read_graph(runner.root, datasets)
     futures: dict[str, PrefectFuture[Any]] = {}
 
     def submit(stage: str, threads: int, stale: bool) -> None:
         upstream = [futures[earlier] for earlier in graph.predecessors(stage)]
         named = run_stage.with_options(name=stage, task_run_name=stage)
         futures[stage] = named.submit(
-            root, stage, threads, stale, wait_for=upstream, return_state=False
+            runner, stage, threads, stale, wait_for=upstream, return_state=False
         )
 
     submit(FIRST_STAGE, CORES, stale=True)
     futures[FIRST_STAGE].wait()
     if futures[FIRST_STAGE].state.is_completed():
-        stale = stale_stages(root, graph)
+        stale = stale_stages(runner.root, graph)
         place = {stage: number for number, stage in enumerate(graph)}
         for generation in nx.topological_generations(graph):
             side_by_side = min(max(len(stale.intersection(generation)), 1), WORKERS)

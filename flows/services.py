@@ -3,50 +3,23 @@
 import os
 import re
 import socket
-import subprocess
-import sys
 import time
 import urllib.request
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
-
-import psutil
 
 from bakeoff.components.errors import UserError
 from bakeoff.components.project import Project
-from bakeoff.components.tracking.store import Store
-from bakeoff.flows.connection import announced
+from bakeoff.flows.connection import announced, chosen_api, configure
+from bakeoff.flows.processes import Service, started
 
 HOST = "127.0.0.1"
-START_SECONDS = 180
-STOP_SECONDS = 10
 
 
 def deployment_name(project: Project) -> str:
     """Named after the folder, so that projects can share a server."""
     return re.sub(r"[^\w-]+", "-", project.root.name, flags=re.ASCII).strip("-") or "project"
-
-
-@dataclass(frozen=True)
-class Service:
-    name: str
-    process: psutil.Popen
-    log: Path
-
-    def check(self) -> None:
-        if self.process.poll() is not None:
-            tail = "\n".join(self.log.read_text(errors="replace").splitlines()[-10:])
-            raise UserError(f"{self.name} has stopped. The end of {self.log}:\n{tail}")
-
-    def wait_until(self, ready: Callable[[], bool]) -> None:
-        deadline = time.monotonic() + START_SECONDS
-        while not ready():
-            self.check()
-            if time.monotonic() > deadline:
-                raise UserError(f"{self.name} did not start in {START_SECONDS} s. See {self.log}.")
-            time.sleep(0.2)
 
 
 @dataclass(frozen=True)
@@ -68,6 +41,8 @@ class Running:
 @contextmanager
 def running(project: Project, prefect_port: int, mlflow_port: int) -> Iterator[Running]:
     """A server that the environment already names is used, and none is started in its place."""
+    from bakeoff.components.tracking.store import Store  # imports MLflow
+
     store, shared_api = Store(project), os.environ.get("PREFECT_API_URL")
     api_url = shared_api or f"http://{HOST}:{prefect_port}/api"
     mlflow_is_shared = store.uri.startswith(("http", "databricks"))
@@ -83,7 +58,7 @@ def running(project: Project, prefect_port: int, mlflow_port: int) -> Iterator[R
     with ExitStack() as stack:
 
         def start(name: str, *module: str) -> Service:
-            services.append(stack.enter_context(_service(project, name, module, environment)))
+            services.append(stack.enter_context(started(project, name, module, environment)))
             return services[-1]
 
         found_alone = stack.enter_context(announced(project, api_url))
@@ -109,6 +84,32 @@ def running(project: Project, prefect_port: int, mlflow_port: int) -> Iterator[R
         )
 
 
+@contextmanager
+def some_prefect_server(project: Project) -> Iterator[None]:
+    """The chosen server, or else one of our own for this block. Import Prefect only inside it.
+
+    Prefect's own temporary server dies of the same Ctrl-C as the run, which then waits on it.
+    """
+    configure(project)
+    if chosen_api(project):
+        yield
+        return
+    with socket.create_server((HOST, 0)) as listener:
+        port = str(listener.getsockname()[1])
+    os.environ["PREFECT_API_URL"] = api_url = f"http://{HOST}:{port}/api"
+    command = ("prefect", "server", "start", "--no-ui", "--host", HOST, "--port", port)
+    with started(project, "prefect-run", command, dict(os.environ)) as server:
+        from prefect.events.worker import EventsWorker  # while the server starts
+        from prefect.logging.handlers import APILogWorker
+
+        server.wait_until(lambda: _answers(f"{api_url}/health"))
+        try:
+            yield
+        finally:
+            APILogWorker.drain_all()
+            EventsWorker.drain_all()
+
+
 def _free_address(port: int, option: str) -> list[str]:
     try:
         socket.create_server((HOST, port)).close()
@@ -122,36 +123,3 @@ def _answers(url: str) -> bool:
     with suppress(OSError), direct.open(url, timeout=2):
         return True
     return False
-
-
-@contextmanager
-def _service(
-    project: Project, name: str, module: tuple[str, ...], environment: dict[str, str]
-) -> Iterator[Service]:
-    log = project.local(f"{name}.log")
-    with log.open("wb") as output:
-        # In a session of its own, so that Ctrl-C reaches only us, and we stop them in order.
-        process = psutil.Popen(
-            [sys.executable, "-P", "-m", *module],
-            cwd=project.root,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-        )
-    try:
-        yield Service(name, process, log)
-    finally:
-        _stop(process)
-
-
-def _stop(process: psutil.Popen) -> None:
-    family: list[psutil.Process] = []
-    with suppress(psutil.NoSuchProcess):
-        family = [process, *process.children(recursive=True)]
-    for end in psutil.Process.terminate, psutil.Process.kill:
-        for member in family:
-            with suppress(psutil.NoSuchProcess):
-                end(member)
-        _, family = psutil.wait_procs(family, STOP_SECONDS)

@@ -1,5 +1,6 @@
 """Gives a table of text the names and types of a task's schema."""
 
+import re
 import warnings
 
 import numpy as np
@@ -42,7 +43,10 @@ def as_numbers(text: "pd.Series[str]") -> "pd.Series[float]":
 
 def _times(text: "pd.Series[str]", column: Column, table: Table) -> "pd.Series[pd.Timestamp]":
     if column.time_format:
-        return _parse_dates(text, column.time_format)
+        try:
+            return _parse_dates(text, column.time_format)
+        except (ValueError, re.error) as error:
+            raise UserError(f"time_format '{column.time_format}' is not valid: {error}") from None
     numbers = as_numbers(text)
     if numbers.count() >= text.count() / 2:
         return _from_epoch(text, numbers)
@@ -81,4 +85,6 @@ def _date_spellings(text: "pd.Series[str]") -> list[str]:
 
 
 def _parse_dates(text: "pd.Series[str]", spelling: str) -> "pd.Series[pd.Timestamp]":
-    return pd.to_datetime(text, format=spelling, utc=True, errors="coerce")
+    """A stand-in such as 9999-12-31 is beyond what nanoseconds hold, and is left unread."""
+    dates = pd.to_datetime(text, format=spelling, utc=True, errors="coerce")
+    return dates.where(dates.dt.year.between(pd.Timestamp.min.year + 1, pd.Timestamp.max.year - 1))

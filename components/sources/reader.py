@@ -22,7 +22,7 @@ SAMPLE_CHARACTERS = 100_000
 _MALFORMED = (ValueError, OSError, pa.ArrowException, python_calamine.CalamineError)
 
 
-def read_table(file: Path, shown_as: str | None = None) -> pd.DataFrame:
+def read_table(file: Path, shown_as: str | None = None, may_be_empty: bool = False) -> pd.DataFrame:
     """Cells as text without outer spaces, empty ones as missing, indexed by their row number."""
     shown_as = shown_as or str(file)
     suffix = file.suffix.lower()
@@ -34,8 +34,8 @@ def read_table(file: Path, shown_as: str | None = None) -> pd.DataFrame:
         table = _READERS[suffix](file)
     except _MALFORMED as error:
         raise UserError(f"{shown_as} cannot be read: {str(error).strip()}") from None
-    table = table.drop(columns="", errors="ignore").apply(_tidy).dropna(how="all")
-    if table.empty:
+    table = table.drop(columns="", errors="ignore").astype("str").apply(_tidy).dropna(how="all")
+    if table.empty and not may_be_empty:
         raise UserError(f"{shown_as} has no rows")
     return table.rename(columns=str.strip)
 

@@ -3,11 +3,16 @@
 It runs every time, because only the store knows what it lacks, and adds only that.
 """
 
+import logging
+import os
+
 from bakeoff.components.params import Params
 from bakeoff.components.tasks.results import Evaluation
 from bakeoff.components.tracking.registry import submit_winner
 from bakeoff.components.tracking.runs import log_runs
 from bakeoff.components.tracking.store import Store
+
+log = logging.getLogger(__name__)
 
 
 def run(params: Params, name: str) -> None:
@@ -15,4 +20,7 @@ def run(params: Params, name: str) -> None:
     evaluation = Evaluation.read(dataset.outputs.evaluation)
     store = Store(params.project)
     run_ids = log_runs(store, evaluation)
-    submit_winner(store, dataset, evaluation, run_ids[evaluation.winner.name])
+    if "DVC_EXP_BASELINE_REV" in os.environ:
+        log.info("this is a `dvc exp run`, so the champion stays as it is")
+    else:
+        submit_winner(store, dataset, evaluation, run_ids[evaluation.winner.name])

@@ -4,13 +4,14 @@ import logging
 from pathlib import Path
 from typing import Any
 
+from bakeoff.components.errors import UserError
 from bakeoff.components.nn.progress import Trial
 from bakeoff.components.params import Entry, Params
 from bakeoff.components.stages.meter import metered
 from bakeoff.components.tasks.blend import Blend
 from bakeoff.components.tasks.model import Model
 from bakeoff.components.tasks.results import TRAINING_FILE, Fit, Recipe, Training
-from bakeoff.components.tasks.saved import save_weights
+from bakeoff.components.tasks.saved import load_weights, save_weights
 from bakeoff.components.tasks.task import Features, Task
 
 log = logging.getLogger(__name__)
@@ -70,5 +71,16 @@ def _fit(entry: Entry, features: Features, seed: int, folder: Path) -> Fit:
         device=trial.device,
     )
     save_weights(model, folder / fit.weights_file)
+    del model, trial  # its weights may be large, and are about to be read again
+    _try_reloaded(entry, features, folder / fit.weights_file)
     log.info("seed %d: fitted in %.1f s on %s", seed, fit.seconds, fit.device)
     return fit
+
+
+def _try_reloaded(entry: Entry, features: Features, file: Path) -> None:
+    """A model that cannot answer fails in its own stage, and not in that of all the models."""
+    model = load_weights(entry.kind, entry.raw_settings, features.training, file)
+    try:
+        entry.dataset.task.metrics.score(model, features, "validation", most=2)
+    except AttributeError as error:
+        raise UserError(f"after a reload, {error}. Only `self.weights` is saved.") from error

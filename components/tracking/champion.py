@@ -6,12 +6,14 @@ from pathlib import Path
 
 from mlflow.entities.model_registry import RegisteredModel
 from mlflow.exceptions import MlflowException
+from mlflow.store.artifact.artifact_repo import ArtifactRepository
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
 from bakeoff.components.errors import UserError
 from bakeoff.components.tracking.store import Store
 
 ALIAS = "champion"
+SAVED_MODEL = "artifacts/model"
 
 
 @dataclass(frozen=True)
@@ -49,9 +51,16 @@ def champion_folder(store: Store, dataset: str) -> Path:
     champion = find_champion(store, dataset)
     if champion is None:
         raise UserError(f"'{dataset}' has no champion yet. Run `bakeoff run`.")
-    location = store.client.get_model_version_download_uri(dataset, champion.version)
     try:
-        repository = get_artifact_repository(location, tracking_uri=store.uri)
-        return Path(repository.download_artifacts("artifacts/model"))
+        return Path(_files(store, dataset, champion.version).download_artifacts(SAVED_MODEL))
     except (OSError, MlflowException) as error:
         raise UserError(f"the files of {champion.uri} cannot be read: {error}") from None
+
+
+def has_files(store: Store, dataset: str, version: str) -> bool:
+    return bool(_files(store, dataset, version).list_artifacts(SAVED_MODEL))
+
+
+def _files(store: Store, dataset: str, version: str) -> ArtifactRepository:
+    location = store.client.get_model_version_download_uri(dataset, version)
+    return get_artifact_repository(location, tracking_uri=store.uri)

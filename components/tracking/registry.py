@@ -8,7 +8,7 @@ from pathlib import Path
 from bakeoff.components import digests
 from bakeoff.components.params import Dataset
 from bakeoff.components.tasks.results import Evaluation
-from bakeoff.components.tracking.champion import ALIAS, registered_model
+from bakeoff.components.tracking.champion import ALIAS, has_files, registered_model
 from bakeoff.components.tracking.store import Store
 
 log = logging.getLogger(__name__)
@@ -21,10 +21,12 @@ def submit_winner(store: Store, dataset: Dataset, evaluation: Evaluation, run_id
     client, name = store.client, dataset.name
     content = digests.of_folder(dataset.outputs.refit)
     model = registered_model(store, name) or client.create_registered_model(name)
-    if model.tags.get(LAST_WINNER_TAG) == content and ALIAS in model.aliases:
-        log.info("nothing new to register; the champion is version %s", model.aliases[ALIAS])
+    live = model.aliases.get(ALIAS)
+    if model.tags.get(LAST_WINNER_TAG) == content and live and has_files(store, name, live):
+        log.info("nothing new to register; the champion is version %s", live)
         return
-    known = client.search_model_versions(f"name = '{name}' and tag.`{CONTENT_TAG}` = '{content}'")
+    alike = client.search_model_versions(f"name = '{name}' and tag.`{CONTENT_TAG}` = '{content}'")
+    known = [each for each in alike if has_files(store, name, each.version)]
     number = known[0].version if known else _register(store, dataset, evaluation, run_id, content)
     client.set_registered_model_alias(name, ALIAS, number)
     client.set_registered_model_tag(name, LAST_WINNER_TAG, content)

@@ -63,3 +63,14 @@ def test_an_unclear_role_names_the_candidates_and_the_flag(tmp_path, init):
     kinds = {entry.kind.name for entry in read_params(Project(tmp_path / "shop")).entries.values()}
     assert "hybrid" in kinds
     assert not kinds & {"cnn", "content"}, "they have nothing to read"
+
+
+def test_times_and_types_are_found_from_their_cells_and_the_rest_is_named(tmp_path):
+    log = synthetic.events().drop(columns=["time", "rating"])
+    log.assign(placed="2024-03-05 10:00", what=["viewed", "Purchased"] * 1680, note="x").to_csv(
+        tmp_path / "log.csv", index=False
+    )
+    output = sh(tmp_path, "bakeoff", "init", "shop", "--task", "recommend", "--data", "log.csv")
+    events = read_params(Project(tmp_path / "shop")).dataset().settings.events
+    assert (events.time, events.type, events.predict) == ("placed", "what", ["purchased"])
+    assert "no role: note" in output

@@ -1,9 +1,14 @@
 """`bakeoff run` through a real Prefect flow, and the commands that follow it."""
 
+import os
 import re
 import shutil
+import signal
+import subprocess
+import time
 
 import pandas as pd
+import psutil
 import pytest
 from ruamel.yaml import YAML
 
@@ -49,6 +54,26 @@ def test_it_shares_every_result_with_dvc_repro(folder, tmp_path):
     assert versions(copy) == before
 
 
+@pytest.mark.slow
+def test_ctrl_c_ends_the_run_and_all_that_it_started(folder, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    set_models(copy, {"endless": {"kind": "birnn", "epochs": 10**6, "patience": 10**6}})
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "start_new_session": True}
+    run = psutil.Popen(["bakeoff", "run"], cwd=copy, text=True, **options)
+    while run.poll() is None and not (copy / "data/bakeoff/shop/models/endless").exists():
+        time.sleep(0.2)
+    children = run.children(recursive=True)
+    os.killpg(run.pid, signal.SIGINT)
+    output, _ = run.communicate(timeout=120)
+    assert (run.returncode, output.splitlines()[-1]) == (
+        130,
+        "Interrupted. Finished stages are kept.",
+    )
+    assert "Traceback" not in output
+    assert not [each for each in children if each.is_running() and each.status() != "zombie"]
+    assert "have changed since" in sh(copy, "bakeoff", "status")
+
+
 def test_bad_data_gets_one_message_and_status_2(folder, tmp_path):
     copy = shutil.copytree(folder, tmp_path / "copy")
     synthetic.events().drop(columns="time").to_csv(copy / "data/events.csv", index=False)
@@ -87,6 +112,8 @@ def test_batch_output_takes_its_lists_from_files(folder, tmp_path):
         "007": ["horror"],
     }
     assert "because" in answer
+    (tmp_path / "exclude.csv").write_text("user,item\n")
+    assert "Wrote 4 rows" in sh(folder, "bakeoff", "recommend", *options)
     assert sh(folder, "bakeoff", "similar", "i1", "-k", "3").count("A horror") == 3
 
 

@@ -15,9 +15,9 @@ def test_columns_without_a_role_are_left_behind():
     assert list(read("id", ["a"]).columns) == ["row", "x"]
 
 
-def test_ids_stay_text_unless_a_whole_column_was_saved_as_floats():
+def test_ids_stay_text_unless_whole_numbers_were_saved_as_floats():
     assert list(read("id", ["007", "NA", "1.0", "1.5"])["x"]) == ["007", "NA", "1.0", "1.5"]
-    assert list(read("id", ["7.0", "12.0"])["x"]) == ["7", "12"]
+    assert list(read("id", ["7.0", "12.0", "7"])["x"]) == ["7", "12", "7"]
 
 
 def test_a_cell_that_is_not_plainly_a_number_is_kept_aside():
@@ -52,3 +52,10 @@ def test_day_or_month_first_is_never_guessed():
     with pytest.raises(UserError, match=r"03/04/2024.*time_format"):
         read("time", ["03/04/2024", "05/04/2024"])
     assert read("time", ["03/04/2024"], time_format="%d/%m/%Y")["x"][0].month == 4
+
+
+def test_a_stand_in_date_is_kept_aside_and_a_wrong_format_is_named():
+    assert list(read("time", ["2024-03-05", "9999-12-31"])["x"].isna()) == [False, True]
+    for wrong in "%Y-%m-%d %H:%m", "%Q":
+        with pytest.raises(UserError, match="time_format"):
+            read("time", ["2024-03-05"], time_format=wrong)

@@ -87,6 +87,24 @@ def test_an_empty_store_is_filled_without_training(project):
     assert versions(project) == (1, 1)
 
 
+def test_lost_model_files_are_registered_again(finished, project):
+    (finished / "mlruns").rename(finished / "kept")  # where the copy's store points
+    try:
+        assert repro(project) == set()
+        assert versions(project) == (2, 2)
+    finally:
+        shutil.rmtree(finished / "mlruns", ignore_errors=True)
+        (finished / "kept").rename(finished / "mlruns")
+
+
+def test_an_experiment_is_logged_and_leaves_the_champion_alone(project):
+    for command in "config user.name t", "config user.email t@example.com", "add .", "commit -m t":
+        sh(project, "git", *command.split())
+    sh(project, "dvc", "exp", "run", "-S", "+models.ease.ridge=20")
+    assert len(registry(project).search_runs(["1"])) == 3
+    assert versions(project) == (1, 1)
+
+
 def test_dvc_shows_the_metrics_and_plots(finished):
     metrics = json.loads(sh(finished, "dvc", "metrics", "show", "--json"))
     headline = metrics[""]["data"]["data/bakeoff/shop/metrics.json"]["data"]

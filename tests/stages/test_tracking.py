@@ -100,6 +100,10 @@ answers = [
     model.predict(pandas.DataFrame({{"user": ["007"]}}), params=options),
     model.predict(pandas.DataFrame({{"history": [["i1", "i5"]]}})),
 ]
+try:
+    assert set(model.predict({{"user": ["003", "007"]}})["user"]) == {{"003", "007"}}
+except Exception as error:
+    assert "cannot be a list" in str(error), repr(error)
 pandas.concat(answers).to_parquet("answers.parquet", index=False)
 """
     sh(tmp_path, sys.executable, "-S", "-c", script)

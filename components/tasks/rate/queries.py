@@ -5,10 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bakeoff.components.errors import UserError
 from bakeoff.components.tasks.rate.models.base import Rater
 from bakeoff.components.tasks.recommend.histories import STRANGER, Histories
-from bakeoff.components.tasks.recommend.requests import positions, spelled, stored_histories
+from bakeoff.components.tasks.recommend.requests import (
+    columns_of,
+    positions,
+    spelled,
+    stored_histories,
+)
 from bakeoff.components.tasks.task import Interface
 
 INTERFACE = Interface(
@@ -26,9 +30,11 @@ class Answers:
 
     def rate(self, pairs: pd.DataFrame) -> pd.DataFrame:
         """A row for each of `pairs`, in order. `basis` says which of the two the model knows."""
-        if not {"user", "item"} <= set(pairs.columns):
-            raise UserError("the pairs need the columns 'user' and 'item'")
-        answer = pd.DataFrame({role: spelled(pairs[role]).array for role in ("user", "item")})
+        pairs = columns_of(pairs, "the pairs", "user", "item")
+        known = {"user": self.corpus.user_ids, "item": self.corpus.catalogue.ids}
+        answer = pd.DataFrame(
+            {role: spelled(ids, pairs[role]).array for role, ids in known.items()}
+        )
         users = positions(self.corpus.user_ids, answer["user"])
         items = positions(self.corpus.catalogue.ids, answer["item"])
         items[items < 0] = self.corpus.n_items

@@ -57,7 +57,7 @@ def _rows(ids: "pd.Index[str]", tables: Path, table: str) -> Ints:
 def _attributes(items: pd.DataFrame, settings: Items | None) -> pd.DataFrame:
     columns = {"title": items.reindex(columns=["title"])["title"].astype("str")}
     for column in settings.table().columns if settings else ():
-        if column.name not in ("item", "title"):
+        if column.name != "item":
             columns.setdefault(column.header, items[column.name])
     return pd.DataFrame(columns)
 

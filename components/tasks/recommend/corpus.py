@@ -11,7 +11,7 @@ from safetensors.numpy import load_file, save_file
 
 from bakeoff.components.records import Record
 from bakeoff.components.tasks.recommend.catalogue import Catalogue
-from bakeoff.components.tasks.recommend.histories import Floats, Histories
+from bakeoff.components.tasks.recommend.histories import Flags, Floats, Histories
 
 
 class EventTypes(Record):
@@ -36,6 +36,11 @@ class Corpus:
         """[items] how many events to predict each has."""
         wanted = self.histories.items[self.histories.wanted]
         return np.bincount(wanted, minlength=self.n_items).astype(np.float32)
+
+    @cached_property
+    def warm(self) -> Flags:
+        """[items] which have any event."""
+        return self.histories.counts(self.n_items) > 0
 
     @cached_property
     def latest_time(self) -> int:

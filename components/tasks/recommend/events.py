@@ -24,7 +24,9 @@ def prepare(rows: pd.DataFrame, settings: Events, seed: int) -> tuple[pd.DataFra
     Events at the same time, or with no time, are ordered by a hash. Exports are often sorted by
     item id, and a sequence model would learn that.
     """
-    codes, names = pd.factorize(rows["type"], sort=True) if settings.type else (0, [ONLY_TYPE])
+    codes, names = (
+        pd.factorize(rows["type"].str.casefold(), sort=True) if settings.type else (0, [ONLY_TYPE])
+    )
     types, predicted = _event_types(list(names), settings)
     events = rows[["user", "item"]].assign(
         rating=rows["rating"] if settings.rating else np.nan,
@@ -33,13 +35,18 @@ def prepare(rows: pd.DataFrame, settings: Events, seed: int) -> tuple[pd.DataFra
         tie=seeded_hash(rows[["user", "item"]], seed),
     )
     events["seen"] = np.isin(types.names, types.seen)[events["type"]]
-    events = events.sort_values(["user", "time", "tie", "seen", "type", "rating"])
+    events["wanted"] = np.isin(types.names, predicted)[events["type"]]
+    order = {"user": True, "time": True, "tie": True, "wanted": False, "seen": False, "type": True}
+    events = events.sort_values([*order, "rating"], ascending=[*order.values(), True])
 
+    # A view that bears the same time as its purchase may have come after it, and would give the
+    # purchase away. So a user has one event with an item at one time: the one to predict, if any.
+    moment = ["user", "item", "time"]
+    events["seen"] = events.groupby(moment)["seen"].transform("any")
+    events = events.drop_duplicates(moment)
     # An item that is seen cannot be recommended again, so only the first such event counts.
-    moment = events["time"].mask(events["seen"], 0)
-    events = events[~events[["user", "item", "type"]].assign(moment=moment).duplicated()]
-    seen_before = events.groupby(["user", "item"])["seen"].cumsum() > events["seen"]
-    events["wanted"] = np.isin(types.names, predicted)[events["type"]] & ~seen_before
+    events = events[~(events["seen"] & events.duplicated(["user", "item", "type", "seen"]))]
+    events["wanted"] &= events.groupby(["user", "item"])["seen"].cumsum() <= events["seen"]
     return events.drop(columns="tie").reset_index(drop=True), types
 
 
@@ -47,8 +54,8 @@ def _event_types(names: list[str], settings: Events) -> tuple[EventTypes, list[s
     where = f"{settings.source}, column '{settings.type}'"
     if len(names) > MAX_TYPES:
         raise UserError(f"{where} has {len(names):,} event types, and the limit is {MAX_TYPES}")
-    predicted = settings.predict or names
-    seen = predicted if settings.seen is None else settings.seen
+    predicted = [name.casefold() for name in settings.predict or names]
+    seen = predicted if settings.seen is None else [name.casefold() for name in settings.seen]
     for name in *predicted, *seen:
         if name not in names:
             raise UserError(f"{where}: {unknown('event type', name, names)}")

@@ -1,5 +1,7 @@
 """Proposes a dataset's settings and models from a look at the user's files."""
 
+import logging
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -10,10 +12,15 @@ from bakeoff.components.errors import UserError, unknown
 from bakeoff.components.sources.columns import as_numbers
 from bakeoff.components.sources.reader import find_header, header_key, read_table
 from bakeoff.components.tasks.recommend import RECOMMEND
+from bakeoff.components.tasks.recommend.events import MAX_TYPES
 from bakeoff.components.tasks.recommend.roles import USUAL_HEADERS, first_header
 from bakeoff.components.tasks.task import Inputs, Proposal
 
-PURCHASES = {"purchase", "buy", "order", "transaction"}
+log = logging.getLogger(__name__)
+PURCHASE = re.compile(r"purchas|buy|bought|order|transaction", re.IGNORECASE)
+BROWSING = re.compile(r"view|click|cart|basket", re.IGNORECASE)
+DATE = r"\d{4}-\d\d-\d\d|\d\d?[/.-]\d\d?[/.-]\d{4}"
+SAMPLE_ROWS = 10_000
 PROSE_WORDS = 12  # a column with this many words a cell is text, not a list of tags
 
 
@@ -42,9 +49,15 @@ def propose_tables(
             events[role] = header
         elif role in needed:
             raise _undecided(role, list(table.columns), inputs.data)
+    if unused := [header for header in table.columns if header not in events.values()]:
+        log.warning("Left out, as they have no role: %s", ", ".join(unused))
+    if "time" not in events:
+        log.warning(
+            "No time column was found, so events have no order. --column time=NAME sets it."
+        )
     if "type" in events:
-        types = sorted(table[events["type"]].dropna().unique())
-        events["predict"] = [name for name in types if name.casefold() in PURCHASES] or types
+        types = sorted(table[events["type"]].dropna().str.casefold().unique())
+        events["predict"] = [name for name in types if PURCHASE.match(name)] or types
     settings: dict[str, Any] = {"events": events}
     if inputs.items:
         found = _item_roles(inputs.items, events["item"], inputs.columns)
@@ -58,9 +71,23 @@ def _header(role: str, table: pd.DataFrame, file: Path, chosen: Mapping[str, str
     if role in chosen:
         return find_header(chosen[role], table.columns, str(file))
     matches = [header for header in table.columns if header_key(header) in USUAL_HEADERS[role]]
+    sample = table.head(SAMPLE_ROWS).items()
+    matches = matches or [str(name) for name, cells in sample if _could_be(role, str(name), cells)]
     if len(matches) > 1:
         raise _undecided(role, matches, file)
     return matches[0] if matches else None
+
+
+def _could_be(role: str, header: str, cells: "pd.Series[str]") -> bool:
+    """Judge a column whose header is none of the usual ones."""
+    if role == "time":
+        return (
+            header_key(header).endswith(("timestamp", "date")) or cells.str.match(DATE).mean() > 0.9
+        )
+    if role == "type":
+        return 1 < cells.nunique() <= MAX_TYPES and bool(cells.str.contains(BROWSING).any())
+    names_the_item = role == "title" and header_key(header) in USUAL_HEADERS["item"]
+    return names_the_item and bool(cells.str.contains(" ").any())
 
 
 def _undecided(role: str, candidates: list[str], file: Path) -> UserError:
@@ -75,7 +102,7 @@ def _item_roles(file: Path, events_key: str, chosen: Mapping[str, str]) -> dict[
     key = first_header(table, [events_key, "id", *USUAL_HEADERS["item"]])
     if not key:
         raise UserError(f"{file} has no column '{events_key}' to say which item each row is")
-    title = _header("title", table, file, chosen)
+    title = _header("title", table.drop(columns=key), file, chosen)
     text, tags, numbers = [], {}, []
     for header in table.columns.drop([key, title], errors="ignore").unique():
         cells = table[find_header(header, table.columns, str(file))].dropna()

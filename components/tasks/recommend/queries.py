@@ -5,22 +5,24 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import PositiveInt, field_validator
+from pydantic import PositiveInt, field_validator, model_validator
 
 from bakeoff.components.errors import UserError, unknown
 from bakeoff.components.settings import Settings
 from bakeoff.components.tasks.recommend import explain, filters
-from bakeoff.components.tasks.recommend.histories import STRANGER, Floats, Histories
+from bakeoff.components.tasks.recommend.histories import STRANGER, Flags, Floats, Histories
 from bakeoff.components.tasks.recommend.models.base import Recommender
 from bakeoff.components.tasks.recommend.ranking import Eligibility, Lists, Scorer, top_k
 from bakeoff.components.tasks.recommend.requests import (
     Ids,
+    columns_of,
     extended,
     item_lists,
     listed,
     positions,
     spelled,
     stored_histories,
+    vouch_for,
 )
 from bakeoff.components.tasks.task import Interface
 
@@ -37,10 +39,17 @@ class Options(Settings):
     include_seen: bool = False
     explain: bool = False
 
+    @model_validator(mode="before")
+    @classmethod
+    def _none_is_unset(cls, raw: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in raw.items() if value is not None}
+
     @field_validator("allow", "deny", "where", "columns", mode="before")
     @classmethod
-    def _one_or_many(cls, values: Ids) -> list[str]:
-        return list(spelled(values).dropna())
+    def _one_or_many(cls, values: Ids | pd.DataFrame) -> list[str]:
+        if isinstance(values, pd.DataFrame):
+            values = columns_of(values, "a table of items", "item")["item"]
+        return [str(value) for value in listed(values)]
 
 
 INTERFACE = Interface(
@@ -78,24 +87,21 @@ class Answers:
         elif isinstance(users, pd.DataFrame):
             request = users
         else:
-            request = spelled(self.corpus.user_ids if users is None else users).to_frame("user")
-        if exclude is not None:
-            if not {"user", "item"} <= set(exclude.columns) or "user" not in request:
-                raise UserError("exclusions need the columns user and item, and a request by user")
-            by_user = exclude["item"].groupby(spelled(exclude["user"])).agg(list)
-            request = request.assign(exclude=by_user.reindex(spelled(request["user"])).to_numpy())
-        return self._recommend(request, Options.given(options))
+            request = pd.DataFrame(
+                {"user": self.corpus.user_ids if users is None else listed(users)}
+            )
+        return self._recommend(request, exclude, Options.given(options))
 
     def similar(self, items: Ids, **options: Any) -> pd.DataFrame:
         """The k items most like each of `items`, which the answer calls `to`."""
-        chosen, ids = Options.given(options), spelled(items)
+        chosen, ids = Options.given(options), spelled(self.catalogue.ids, items)
         if chosen.explain:
             raise UserError("only recommendations can be explained")
-        if strangers := self.unknown_items(ids):
-            raise UserError(unknown("item", strangers[0], self.catalogue.ids))
+        for stranger in ids[~ids.isin(self.catalogue.ids)]:
+            raise UserError(unknown("item", str(stranger), self.catalogue.ids))
         ones = np.ones(len(ids), np.int64)
         asked = Histories.plain(ones * STRANGER, ones, positions(self.catalogue.ids, ids))
-        lists = self._top(lambda batch: self.model.similarity(batch.items), asked, asked, chosen)
+        lists = self._top(self._similarity, asked, asked, chosen)
         return self._table({"to": ids.array[lists.rows]}, lists, chosen)
 
     def predict(self, request: pd.DataFrame, **options: Any) -> pd.DataFrame:
@@ -104,26 +110,47 @@ class Answers:
             return self.similar(request["item"], **options)
         return self.recommend(request, **options)
 
-    def unknown_items(self, items: Ids) -> list[str]:
-        """Those of `items` that are not in the catalogue, and that a history is read without."""
-        ids = spelled(items)
-        return list(ids[~ids.isin(self.catalogue.ids)].fillna(""))
-
-    def _recommend(self, request: pd.DataFrame, options: Options) -> pd.DataFrame:
+    def _recommend(
+        self, request: pd.DataFrame, exclude: pd.DataFrame | None, options: Options
+    ) -> pd.DataFrame:
         if not {"user", "history"} & set(request.columns):
             raise UserError("the request needs a column 'user' or 'history'")
         request = request.reindex(columns=["user", "history", "exclude"])
-        ids = spelled(request["user"])
+        ids = spelled(self.corpus.user_ids, request["user"])
         users = positions(self.corpus.user_ids, ids)
         past = extended(self.corpus, stored_histories(self.corpus, users), request["history"])
         barred = item_lists(self.corpus, users, request["exclude"])
+        if exclude is not None:
+            barred = barred.then(item_lists(self.corpus, users, self._exclusions(exclude, ids)))
         if not options.include_seen:
             barred = barred.then(past.keep(past.seen))
+        past = self._informative(past)
         lists = self._top(self._score, past, barred, options)
         basis = np.select([past.lengths == 0, users == STRANGER], ["popular", "history"], "user")
         answer = self._table({"user": ids.fillna("").array[lists.rows]}, lists, options)
         answer.insert(5, "basis", pd.Series(basis[lists.rows], dtype="str"))
         return answer.assign(because=self._because(past, lists)) if options.explain else answer
+
+    def _exclusions(self, exclude: pd.DataFrame, ids: "pd.Series[str]") -> "pd.Series[Any]":
+        """A list of items for each of `ids`, who may be strangers."""
+        exclude = columns_of(exclude, "exclude", "user", "item")
+        known = self.corpus.user_ids.union(pd.Index(ids.dropna().unique()))
+        vouch_for(known, exclude["user"], "exclude")
+        lists = exclude["item"].groupby(pd.Index(spelled(known, exclude["user"]))).agg(list)
+        return pd.Series(lists.reindex(ids).to_numpy(), name="exclude")
+
+    def _informative(self, past: Histories) -> Histories:
+        """Empty the histories that hold only new items, if the model makes nothing of those."""
+        tried = past.keep(self.corpus.warm[past.items])
+        rows = np.flatnonzero((tried.lengths == 0) & (past.lengths > 0))
+        blank = [row for row in rows[:, None] if not np.ptp(self.model.score(past.take(row)))]
+        return past.keep(~np.isin(past.rows, blank)) if blank else past
+
+    def _similarity(self, asked: Histories) -> Floats:
+        cosines = self.model.similarity(asked.items)
+        for item in asked.items[~cosines.any(axis=1)]:
+            raise UserError(f"this model knows nothing about the item '{self.catalogue.ids[item]}'")
+        return cosines
 
     def _score(self, past: Histories) -> Floats:
         if past.lengths.all():
@@ -135,11 +162,15 @@ class Answers:
 
     def _top(self, score: Scorer, past: Histories, barred: Histories, options: Options) -> Lists:
         allowed = filters.meeting(self.catalogue, options.where)
-        allowed &= ~self.catalogue.ids.isin(options.deny)
+        allowed &= ~self._among(options.deny, "deny")
         if options.allow != EVERY_ITEM:
-            allowed &= self.catalogue.ids.isin(options.allow)
+            allowed &= self._among(options.allow, "allow")
         cap = filters.parse_cap(self.catalogue, options.cap) if options.cap else None
         return top_k(score, past, len(allowed), options.k, Eligibility(barred, allowed, cap))
+
+    def _among(self, ids: list[str], what: str) -> Flags:
+        vouch_for(self.catalogue.ids, ids, what)
+        return self.catalogue.ids.isin(spelled(self.catalogue.ids, ids))
 
     def _table(self, key: dict[str, Any], lists: Lists, options: Options) -> pd.DataFrame:
         answer = key | {

@@ -1,5 +1,6 @@
 """Turns the ids in a request into positions and histories."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -7,10 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bakeoff.components.sources.ids import as_ids
+from bakeoff.components.errors import UserError
 from bakeoff.components.tasks.recommend.corpus import Corpus
 from bakeoff.components.tasks.recommend.histories import STRANGER, Histories, Ints
 
+log = logging.getLogger(__name__)
+SHOWN_IDS = 5
 Id = str | int
 Ids = Id | Iterable[Id]
 
@@ -19,15 +22,38 @@ def listed(ids: Ids) -> list[Id]:
     return [ids] if isinstance(ids, str) or not isinstance(ids, Iterable) else list(ids)
 
 
-def spelled(values: "Ids | pd.Series[Any]") -> "pd.Series[str]":
-    """Ids as the tables have them. A Series keeps its index."""
+def columns_of(table: object, what: str, *names: str) -> pd.DataFrame:
+    if not isinstance(table, pd.DataFrame) or not set(names) <= set(table.columns):
+        raise UserError(f"{what} must be a DataFrame with the columns: {', '.join(names)}")
+    return table
+
+
+def spelled(known: "pd.Index[str]", values: "Ids | pd.Series[Any]") -> "pd.Series[str]":
+    """Ids as text, and as `known` spells them where `7.0` stands for its 7."""
     series = values if isinstance(values, pd.Series) else pd.Series(listed(values), dtype=object)
-    return as_ids(series.astype("str").str.strip())
+    if series.dtype == object and series.map(pd.api.types.is_list_like).any():
+        raise UserError("an id cannot be a list: give a DataFrame with a row for each")
+    ids = series.astype("str").str.strip().str.normalize("NFC")
+    whole = ids.str.removesuffix(".0")
+    return ids.mask(~ids.isin(known) & whole.isin(known), whole)
 
 
 def positions(known: "pd.Index[str]", ids: "Ids | pd.Series[Any]") -> Ints:
     """Where each id stands in `known`, or -1."""
-    return known.get_indexer(pd.Index(spelled(ids))).astype(np.int64)
+    return known.get_indexer(pd.Index(spelled(known, ids))).astype(np.int64)
+
+
+def vouch_for(known: "pd.Index[str]", values: "Ids | pd.Series[Any]", what: str) -> None:
+    """Name the ids in a list that are unknown, and refuse those that a spreadsheet has mangled."""
+    ids = spelled(known, values).dropna()
+    strangers = ids[~ids.isin(known)].drop_duplicates()
+    if strangers.empty:
+        return
+    padded = known[known.str.startswith("0")]
+    if len(mangled := strangers[strangers.isin(padded.str.lstrip("0"))]):
+        raise UserError(f"{what}: '{mangled.iloc[0]}' seems to have lost its leading zeros")
+    more = f" and {len(strangers) - SHOWN_IDS:,} more" if len(strangers) > SHOWN_IDS else ""
+    log.warning("%s: unknown, and so left out: %s%s", what, ", ".join(strangers[:SHOWN_IDS]), more)
 
 
 def stored_histories(corpus: Corpus, users: Ints) -> Histories:
@@ -39,6 +65,7 @@ def stored_histories(corpus: Corpus, users: Ints) -> Histories:
 def item_lists(corpus: Corpus, users: Ints, lists: "pd.Series[Any]") -> Histories:
     """A history from each row's list of item ids, without those that are not in the catalogue."""
     ids = lists.reset_index(drop=True).explode().dropna()
+    vouch_for(corpus.catalogue.ids, ids, str(lists.name))
     items = positions(corpus.catalogue.ids, ids)
     rows = ids.index.to_numpy(np.int64)[items >= 0]
     return Histories.plain(users, np.bincount(rows, minlength=len(users)), items[items >= 0])

@@ -6,7 +6,6 @@ from pathlib import Path
 import pandas as pd
 
 from bakeoff.components.errors import UserError
-from bakeoff.components.sources.ids import as_ids
 from bakeoff.components.sources.reader import find_header, header_key, read_table
 
 _USERS = ["user", "customer", "client", "member", "visitor", "reviewer", "tourist"]
@@ -29,12 +28,12 @@ def first_header(table: pd.DataFrame, names: Sequence[str]) -> str | None:
 
 def read_ids(file: Path, headers: Mapping[str, str]) -> pd.DataFrame:
     """Read a query's file. `headers` has the roles wanted, and what the dataset calls each."""
-    table, columns = read_table(file), {}
+    table, columns = read_table(file, may_be_empty=True), {}
     for role, own in headers.items():
         if not (header := first_header(table, [own, *USUAL_HEADERS[role]])):
             found = ", ".join(table.columns)
             raise UserError(f"{file} needs a header row with '{role}' in it; it has: {found}")
-        columns[role] = ids = as_ids(table[find_header(header, table.columns, str(file))])
+        columns[role] = ids = table[find_header(header, table.columns, str(file))]
         if ids.isna().any():
             raise UserError(f"{file}, row {ids.index[ids.isna()][0]}: '{header}' is empty")
     return pd.DataFrame(columns).reset_index(drop=True)

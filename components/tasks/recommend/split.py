@@ -17,10 +17,15 @@ def cut_points(histories: Histories, split: SplitSettings) -> tuple[Ints, Ints]:
         validation, test = (histories.keep(histories.times <= date).lengths for date in dates)
         return validation, test
     if split.by == "last":
-        validation, test = lengths - 2, lengths - 1
+        wanted = histories.keep(histories.wanted)
+        places = histories.places[histories.wanted]
+        validation, test = np.zeros((2, len(lengths)), np.int64)
+        validation[wanted.rows[wanted.ages == 1]] = places[wanted.ages == 1]
+        test[wanted.rows[wanted.ages == 0]] = places[wanted.ages == 0]
+        short = validation == 0
     else:
         test = np.maximum(lengths * percents[1] // 100, 2)
         validation = np.clip(lengths * percents[0] // 100, 1, test - 1)
+        short = lengths < MIN_EVENTS
     # Each part has at least one event. A history too short for that is used only for training.
-    short = lengths < MIN_EVENTS
     return np.where(short, lengths, validation), np.where(short, lengths, test)

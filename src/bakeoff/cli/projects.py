@@ -55,18 +55,22 @@ def run(datasets: Datasets = None) -> None:
     """Run what is out of date, from the data to a registered champion."""
     from bakeoff.cli import display
     from bakeoff.components.stages.check import check_settings
-    from bakeoff.flows.connection import configure
+    from bakeoff.flows.services import some_prefect_server
 
     params = _params()
     names = [params.dataset(name).name for name in datasets or params.datasets]
     check_settings(params)
-    configure(params.project)
+    _interrupt_once()
+    try:
+        with some_prefect_server(params.project):
+            from bakeoff.cli.progress import shown_progress
+            from bakeoff.flows.pipeline import REFUSED, pipeline
 
-    from bakeoff.cli.progress import shown_progress
-    from bakeoff.flows.pipeline import REFUSED, pipeline
-
-    with shown_progress():
-        state = pipeline(names, return_state=True)
+            with shown_progress():
+                state = pipeline(names, return_state=True)
+    except KeyboardInterrupt:
+        print("Interrupted. Finished stages are kept.", file=sys.stderr)
+        raise
     if state.name == REFUSED:
         raise UserError(state.message)
     if not state.is_completed():
@@ -83,8 +87,11 @@ def status(datasets: Datasets = None) -> None:
     """Show each dataset's leaderboard and champion."""
     from bakeoff.cli import display
 
-    for name, (evaluation, champion) in _results(_params(), datasets).items():
+    params = _params()
+    for name, (evaluation, champion) in _results(params, datasets).items():
         display.show_status(evaluation, champion)
+        if evaluation and _is_outdated(evaluation, params):
+            print("The models in params.yaml have changed since. Run `bakeoff run`.")
         if not champion:
             print(f"{name} has no champion yet. Run `bakeoff run`.")
 
@@ -121,15 +128,7 @@ def up(
 
     project = _params().project
     configure(project)
-    stops = [stop for stop in signal.Signals if stop.name in ("SIGINT", "SIGTERM", "SIGHUP")]
-
-    def interrupt(*_: object) -> None:
-        for stop in stops:  # a second one must not cut the stopping short
-            signal.signal(stop, signal.SIG_IGN)
-        raise KeyboardInterrupt
-
-    for stop in stops:
-        signal.signal(stop, interrupt)
+    _interrupt_once()
     print("Starting...", flush=True)
     try:
         with running(project, prefect_port, mlflow_port) as live:
@@ -148,6 +147,25 @@ def stage(stage: str, name: Annotated[str | None, Argument()] = None) -> None:
     from bakeoff.components.stages import run_stage
 
     run_stage(Project.find(), stage, *filter(None, [name]))
+
+
+def _interrupt_once() -> None:
+    """Being ended or hung up on is like Ctrl-C. A second one must not cut the clean-up short."""
+    stops = [stop for stop in signal.Signals if stop.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+
+    def interrupt(*_: object) -> None:
+        for stop in stops:
+            signal.signal(stop, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    for stop in stops:
+        signal.signal(stop, interrupt)
+
+
+def _is_outdated(evaluation: "Evaluation", params: "Params") -> bool:
+    entries = params.entries_of(params.dataset(evaluation.dataset))
+    now = {each.name: each.raw_settings for each in entries if each.name not in evaluation.declined}
+    return now != {each.name: each.training.given for each in evaluation.standings}
 
 
 def _params() -> "Params":

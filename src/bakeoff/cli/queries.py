@@ -21,7 +21,7 @@ K = Annotated[int, Option("-k", min=1, help="How many items each.")]
 Allow = Annotated[Path | None, Option(help="A table of the only items that may be given.")]
 Deny = Annotated[Path | None, Option(help="A table of items that may not be given.")]
 Where = Annotated[list[str] | None, Option(help="Such as genres=Comedy or 'year>=2000'.")]
-Cap = Annotated[str | None, Option(help="The most from one category, such as genres=2.")]
+Cap = Annotated[list[str] | None, Option(help="The most from one category, such as genres=2.")]
 Columns = Annotated[list[str] | None, Option("--column", help="An item column to include.")]
 
 
@@ -57,12 +57,13 @@ def recommend(
     options = query.filters(allow, deny, where, cap, columns)
     options["exclude"] = query.read(exclude, "user", "item") if exclude else None
     answers = query.load(model)
-    _warn("Not in the catalogue, and so left out", answers.unknown_items(history or []))
     answer = answers.recommend(
         request, history=history, k=k, include_seen=include_seen, explain=explain, **options
     )
-    strangers = answer["user"][answer["basis"] == "popular"].replace("", "this history").unique()
-    _warn("Unknown, and so given what is popular", list(strangers))
+    if strangers := answer["user"][answer["basis"] == "popular"].nunique():
+        log.warning(
+            "Nothing is known of %d of those asked for: they get what is popular.", strangers
+        )
     if answer.empty or answer.groupby("user")["rank"].max().min() < k:
         log.warning("Fewer than %d items are eligible for some.", k)
     query.deliver(answer)
@@ -101,12 +102,6 @@ def rate(
     query.deliver(answer)
 
 
-def _warn(message: str, ids: list[str], shown: int = 5) -> None:
-    if ids:
-        more = f" and {len(ids) - shown:,} more" if len(ids) > shown else ""
-        log.warning("%s: %s%s", message, ", ".join(ids[:shown]), more)
-
-
 class _Query:
     """One command's dataset, input files and output."""
 
@@ -135,12 +130,14 @@ class _Query:
         allow: Path | None,
         deny: Path | None,
         where: list[str] | None,
-        cap: str | None,
+        cap: list[str] | None,
         columns: list[str] | None,
     ) -> dict[str, Any]:
-        options = {"where": where or [], "cap": cap or "", "columns": columns or []}
+        if cap and len(cap) > 1:
+            raise UserError("only one --cap can be given")
+        options = {"where": where, "cap": cap and cap[0], "columns": columns}
         lists = {"allow": allow, "deny": deny}.items()
-        return options | {name: self.read(file, "item")["item"] for name, file in lists if file}
+        return options | {name: self.read(file, "item") for name, file in lists if file}
 
     def deliver(self, answer: "pd.DataFrame") -> None:
         from bakeoff.cli.display import show_answer

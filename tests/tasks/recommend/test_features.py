@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -71,6 +73,22 @@ def test_event_types_say_what_is_predicted_and_what_is_seen(tmp_path):
 
     with pytest.raises(UserError, match="did you mean 'buy'"):
         synthetic.features(tmp_path, table, events=events | {"predict": ["buys"]}, items=None)
+
+
+def test_leave_last_out_holds_out_the_last_events_to_predict():
+    history = replace(of_lengths(7), wanted=np.array([0, 1, 0, 1, 0, 1, 0], bool))
+    assert list(map(list, cut_points(history, SplitSettings(by="last")))) == [[3], [5]]
+
+
+@pytest.mark.parametrize("time", ["time", None])
+def test_a_view_at_the_time_of_its_purchase_cannot_give_it_away(tmp_path, time):
+    bought = synthetic.events().assign(kind=["buy", "BUY"] * 1680)
+    table = pd.concat([bought.assign(kind="view"), bought])
+    events = synthetic.EVENTS | {"type": "kind", "predict": ["Buy"], "time": time}
+    features = synthetic.features(tmp_path, table, events=events)
+    assert features.everything.histories.wanted.sum() == len(bought)
+    past, future = (each.matrix(synthetic.N_ITEMS) for each in features.held_out("test"))
+    assert (past * future).sum() == 0 < future.sum()
 
 
 def test_training_knows_nothing_of_held_out_events(tmp_path):

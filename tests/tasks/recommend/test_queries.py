@@ -11,6 +11,8 @@ from tests import synthetic
 
 EVENTS = synthetic.events()
 ITEMS = synthetic.items().assign(year=range(1900, 2020), shelf=list("ABC") * 40).set_index("item")
+ITEMS.loc["0042"] = ["New, and never chosen", "silent", 2020, "A"]
+ITEMS.loc["3.0"] = ITEMS.loc["3.1"] = ITEMS.loc["0042"]
 ITEMS.loc["i0", "genre"] = "comedy | horror"
 SEEN = set(EVENTS["item"][EVENTS["user"] == "007"])
 
@@ -33,15 +35,17 @@ def test_everyone_gets_k_items_that_they_have_not_seen(answers):
 
 
 def test_a_k_beyond_the_catalogue_gives_all_that_is_unseen(answers):
-    assert len(answers.recommend("007", k=1000)) == synthetic.N_ITEMS - 14
+    assert len(answers.recommend("007", k=1000)) == len(ITEMS) - 14
 
 
-def test_each_row_of_a_request_says_which_case_applied(answers):
-    request = pd.DataFrame({"user": ["007", "7", "new"], "history": [None, None, ["i2", "gone"]]})
+def test_each_row_of_a_request_says_which_case_applied(answers, caplog):
+    request = pd.DataFrame(
+        {"user": ["007", "seven", "new"], "history": [None, None, ["i2", "gone"]]}
+    )
     answer = answers.predict(request, k=1)
     assert list(answer["basis"]) == ["user", "popular", "history"]
     assert answer["item"][1] == EVENTS["item"].value_counts().index[0]
-    assert answers.unknown_items(["i2", "gone"]) == ["gone"]
+    assert "history: unknown, and so left out: gone" in caplog.text
 
 
 def test_a_history_beside_a_known_user_follows_their_own(answers):
@@ -52,7 +56,7 @@ def test_a_history_beside_a_known_user_follows_their_own(answers):
 
 
 def test_ids_may_be_numbers_and_no_users_give_no_rows(answers):
-    assert answers.recommend(100).equals(answers.recommend(["100"]))
+    assert answers.recommend(100.0).equals(answers.recommend(["100"]))
     assert answers.recommend([]).empty
 
 
@@ -78,7 +82,7 @@ def test_filters_come_before_the_top_k_and_bind_the_fallback_too(answers, allow,
     ("where", "count"),
     [
         (["genre=Horror"], 31),
-        (["genre!=horror"], 89),
+        (["genre!=horror"], 92),
         (["genre=western|musical", "shelf=A"], 20),
         (["year=1950"], 1),
         (["year<1900"], 0),
@@ -135,3 +139,23 @@ def test_an_explanation_names_the_past_item_of_the_same_genre(answers):
 def test_similar_refuses_an_unknown_item(answers):
     with pytest.raises(UserError, match="unknown item 'i999'"):
         answers.similar("i999")
+
+
+def test_a_barred_item_never_slips_through(answers):
+    first, second, third = answers.recommend("007", k=3)["item"]
+    table = pd.DataFrame({"user": ["007"], "item": [first]})
+    assert answers.recommend("007", k=1, deny=table, allow=None)["item"][0] == second
+    request = pd.DataFrame({"user": ["007"], "exclude": [[second]]})
+    assert answers.recommend(request, k=1, exclude=table)["item"][0] == third
+    assert list(answers.recommend("007", allow=["3.0", "3.1"], deny="3.0")["item"]) == ["3.1"]
+    for mangled in {"deny": [42]}, {"exclude": table.assign(user=7)}:
+        with pytest.raises(UserError, match="lost its leading zeros"):
+            answers.recommend("007", **mangled)
+    with pytest.raises(UserError, match="must be a DataFrame"):
+        answers.recommend("007", exclude=[first])
+
+
+def test_a_model_that_cannot_place_a_new_item_says_so(answers):
+    assert set(answers.recommend(history=["0042"])["basis"]) == {"popular"}
+    with pytest.raises(UserError, match="knows nothing about the item '0042'"):
+        answers.similar("0042")

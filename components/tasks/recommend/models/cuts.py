@@ -30,7 +30,7 @@ class CutSampler:
         self.targets = histories.keep(histories.wanted)
         self.earlier_targets = histories.wanted.cumsum() - histories.wanted
         self.earlier_targets -= self.targets.offsets[histories.rows]
-        self.warm = np.flatnonzero(histories.counts(corpus.n_items))
+        self.warm = np.flatnonzero(corpus.warm)
         self.negatives = min(negatives, len(self.warm))
         self.shares = corpus.popularity / max(corpus.popularity.sum(), 1)
 

@@ -83,11 +83,11 @@ class ReadingNetwork(Network[Cuts]):
         self.encoder = PastEncoder(corpus, settings.width, settings.window, settings.dropout)
         self.dropout = nn.Dropout(settings.dropout)
         counts = corpus.histories.counts(corpus.n_items)
-        self.register_buffer("warm", torch.tensor(counts > 0), persistent=False)
+        self.register_buffer("warm", torch.tensor(corpus.warm), persistent=False)
         prior = np.log1p(corpus.popularity) / 2
-        self.bias = nn.Parameter(torch.tensor(prior - prior[counts > 0].mean()))
+        self.bias = nn.Parameter(torch.tensor(prior - prior[corpus.warm].mean()))
         # Content alone speaks for an average item, and a cold one is less popular than that.
-        self.cold_bias = -math.log1p(counts[counts > 0].mean())
+        self.cold_bias = -math.log1p(counts[corpus.warm].mean())
         self.return_bonus = None
         if not corpus.histories.seen.all():  # an item that was only looked at is often taken next
             self.return_bonus = nn.Parameter(torch.zeros(len(corpus.types.names), RECENCY_BANDS))

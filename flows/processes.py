@@ -1,0 +1,80 @@
+"""Child processes that end when we do, with all that they started."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from bakeoff.components.errors import UserError
+from bakeoff.components.project import Project
+
+START_SECONDS = 180
+STOP_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Service:
+    name: str
+    process: psutil.Popen
+    log: Path
+
+    def check(self) -> None:
+        if self.process.poll() is not None:
+            tail = "\n".join(self.log.read_text(errors="replace").splitlines()[-10:])
+            raise UserError(f"{self.name} has stopped. The end of {self.log}:\n{tail}")
+
+    def wait_until(self, ready: Callable[[], bool]) -> None:
+        deadline = time.monotonic() + START_SECONDS
+        while not ready():
+            self.check()
+            if time.monotonic() > deadline:
+                raise UserError(f"{self.name} did not start in {START_SECONDS} s. See {self.log}.")
+            time.sleep(0.2)
+
+
+@contextmanager
+def started(
+    project: Project, name: str, module: tuple[str, ...], environment: dict[str, str]
+) -> Iterator[Service]:
+    log = project.local(f"{name}.log")
+    with log.open("wb") as output:
+        # In a session of its own, so that Ctrl-C reaches only us, and we stop them in order.
+        process = psutil.Popen(
+            [sys.executable, "-P", "-m", *module],
+            cwd=project.root,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+    try:
+        yield Service(name, process, log)
+    finally:
+        stop(process)
+        process.wait()
+
+
+def stop(process: psutil.Popen) -> None:
+    family: list[psutil.Process] = []
+    with suppress(psutil.NoSuchProcess):
+        family = [process, *process.children(recursive=True)]
+    for end in psutil.Process.terminate, psutil.Process.kill:
+        for member in family:
+            with suppress(psutil.NoSuchProcess):
+                end(member)
+        deadline = time.monotonic() + STOP_SECONDS
+        while (family := list(filter(_is_alive, family))) and time.monotonic() < deadline:
+            time.sleep(0.05)
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    """An orphan that has ended may wait a long time to be reaped."""
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
