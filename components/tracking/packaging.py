@@ -1,5 +1,6 @@
 """Packs a saved model as an MLflow pyfunc, which loads with or without bakeoff installed."""
 
+import os
 import shutil
 import sys
 from importlib.metadata import packages_distributions, version
@@ -38,6 +39,8 @@ TYPES: dict[object, Any] = {
 
 def log_pyfunc(store: Store, experiment: str, name: str, task: Task, saved: Path) -> str:
     """Store the model in the folder `saved`, and return its MLflow model id."""
+    # Or a uv.lock that happens to be in the project is stored, and used to rebuild the environment.
+    os.environ["MLFLOW_UV_AUTO_DETECT"] = "false"
     mlflow.set_tracking_uri(store.uri)
     mlflow.set_experiment(experiment_id=experiment)
     with TemporaryDirectory() as scratch:

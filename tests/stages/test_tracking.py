@@ -34,6 +34,8 @@ def folder(tmp_path_factory):
     (folder / "my_models.py").write_text(
         re.search(r"(?s)```python\n(.*?)```", MANUAL.read_text())[1]
     )
+    for file in "uv.lock", "pyproject.toml":
+        (folder / file).touch()
     items = synthetic.items().assign(title=lambda table: table["title"] + MARKUP)
     project = synthetic.write_project(folder, models=MODELS, item_table=items)
     synthetic.run_stages(project, "refit")
@@ -79,10 +81,12 @@ def test_the_champion_has_learned_from_all_the_data(folder):
     assert len(bakeoff.load(project=folder).corpus.histories.items) == len(synthetic.events())
 
 
-def test_nothing_stored_is_a_pickle(folder):
+def test_nothing_stored_is_a_pickle_or_the_projects_own_lock_file(folder):
     files = [file for file in (folder / "mlruns").rglob("*") if file.is_file()]
     assert "weights.safetensors" in {file.name for file in files}
-    assert not [file for file in files if file.suffix in (".pkl", ".pickle", ".pt", ".pth")]
+    assert not [
+        file for file in files if file.suffix in (".pkl", ".pickle", ".pt", ".pth", ".lock")
+    ]
 
 
 def test_mlflow_alone_loads_it_where_neither_bakeoff_nor_the_users_file_is(folder, tmp_path):
