@@ -1,5 +1,6 @@
 """Reads the pipeline from DVC, and runs its stages through DVC, so that both share one cache."""
 
+import logging
 import os
 import subprocess
 import sys
@@ -19,6 +20,9 @@ from bakeoff.flows.processes import stop
 
 FIRST_STAGE = "check"
 LAST_STAGE = "register"
+
+for _library in "dvc", "dvc_data", "dvc_objects":  # the level at which they draw no progress bars
+    logging.getLogger(_library).setLevel(logging.CRITICAL)
 
 
 def read_graph(root: Path, datasets: Sequence[str]) -> "nx.DiGraph[str]":
