@@ -97,7 +97,7 @@ class Answers:
         chosen, ids = Options.given(options), spelled(self.catalogue.ids, items)
         if chosen.explain:
             raise UserError("only recommendations can be explained")
-        for stranger in ids[~ids.isin(self.catalogue.ids)]:
+        for stranger in ids[positions(self.catalogue.ids, ids) < 0]:
             raise UserError(unknown("item", str(stranger), self.catalogue.ids))
         ones = np.ones(len(ids), np.int64)
         asked = Histories.plain(ones * STRANGER, ones, positions(self.catalogue.ids, ids))

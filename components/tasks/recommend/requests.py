@@ -10,7 +10,7 @@ import pandas as pd
 
 from bakeoff.components.errors import UserError
 from bakeoff.components.tasks.recommend.corpus import Corpus
-from bakeoff.components.tasks.recommend.histories import STRANGER, Histories, Ints
+from bakeoff.components.tasks.recommend.histories import STRANGER, Flags, Histories, Ints
 
 log = logging.getLogger(__name__)
 SHOWN_IDS = 5
@@ -35,7 +35,12 @@ def spelled(known: "pd.Index[str]", values: "Ids | pd.Series[Any]") -> "pd.Serie
         raise UserError("an id cannot be a list: give a DataFrame with a row for each")
     ids = series.astype("str").str.strip().str.normalize("NFC")
     whole = ids.str.removesuffix(".0")
-    return ids.mask(~ids.isin(known) & whole.isin(known), whole)
+    return ids.mask(~_is_among(known, ids) & _is_among(known, whole), whole)
+
+
+def _is_among(known: "pd.Index[str]", ids: "pd.Series[str]") -> Flags:
+    """`isin` would walk through all of `known` on every call."""
+    return np.asarray(known.get_indexer(pd.Index(ids)) >= 0)
 
 
 def positions(known: "pd.Index[str]", ids: "Ids | pd.Series[Any]") -> Ints:
@@ -46,7 +51,7 @@ def positions(known: "pd.Index[str]", ids: "Ids | pd.Series[Any]") -> Ints:
 def vouch_for(known: "pd.Index[str]", values: "Ids | pd.Series[Any]", what: str) -> None:
     """Name the ids in a list that are unknown, and refuse those that a spreadsheet has mangled."""
     ids = spelled(known, values).dropna()
-    strangers = ids[~ids.isin(known)].drop_duplicates()
+    strangers = ids[~_is_among(known, ids)].drop_duplicates()
     if strangers.empty:
         return
     padded = known[known.str.startswith("0")]
