@@ -30,6 +30,10 @@ class NeuralSettings(ModelSettings, LoopSettings):
             raise ValueError(unknown("preset", str(raw["preset"]), cls.PRESETS))
         return cls.PRESETS[raw["preset"]] | raw
 
+    def bytes_needed(self, data: Any, /) -> float:
+        """The memory of a network with these settings, for what grows with the data."""
+        return 0
+
 
 S = TypeVar("S", bound=NeuralSettings)
 N = TypeVar("N", bound=Network[Any])
@@ -42,6 +46,9 @@ class NeuralModel(Model[S, D], Generic[S, D, N]):
     @abstractmethod
     def build(self) -> N:
         """A new, untrained network."""
+
+    def bytes_needed(self) -> float:
+        return self.settings.bytes_needed(self.data)
 
     def fit(self, trial: Trial) -> None:
         with seeded(trial.seed):

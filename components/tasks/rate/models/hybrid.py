@@ -45,9 +45,6 @@ class RatingNetwork(ReadingNetwork):
 class Hybrid(NeuralModel[RatingSettings, Corpus, RatingNetwork], Rater[RatingSettings]):
     Settings = RatingSettings
 
-    def bytes_needed(self) -> float:
-        return self.settings.bytes_needed(self.data)
-
     def build(self) -> RatingNetwork:
         return RatingNetwork(self.settings, self.data, self.baseline)
 

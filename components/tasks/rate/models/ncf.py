@@ -52,9 +52,6 @@ class NCFNetwork(PairNetwork[Ints]):
 class NCF(NeuralModel[NCFSettings, Corpus, NCFNetwork], Rater[NCFSettings]):
     Settings = NCFSettings
 
-    def bytes_needed(self) -> float:
-        return self.settings.bytes_needed(self.data)
-
     def build(self) -> NCFNetwork:
         return NCFNetwork(self.settings, self.data, self.baseline)
 

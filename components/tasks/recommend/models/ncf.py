@@ -52,9 +52,6 @@ class NCF(NeuralModel[NCFSettings, Corpus, NCFNetwork], Recommender[NCFSettings]
     Settings = NCFSettings
     reads_history = False
 
-    def bytes_needed(self) -> float:
-        return self.settings.bytes_needed(self.data)
-
     def build(self) -> NCFNetwork:
         return NCFNetwork(self.settings, self.data)
 

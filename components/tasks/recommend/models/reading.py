@@ -167,9 +167,6 @@ class ReadingRecommender(NeuralModel[S, Corpus, ReadingNetwork], Recommender[S])
 
     Settings = ReadingSettings
 
-    def bytes_needed(self) -> float:
-        return self.settings.bytes_needed(self.data)
-
     @torch.no_grad()
     def score(self, past: Histories) -> Floats:
         return self.network.forward(past).numpy(force=True)
