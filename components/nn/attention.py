@@ -14,12 +14,16 @@ class AttentionPool(nn.Module):
             nn.Linear(width, hidden), nn.Tanh(), nn.Linear(hidden, 1, bias=False)
         )
 
-    def forward(self, positions: Tensor, present: Tensor | None = None) -> Tensor:
-        """[batch, positions, width] -> [batch, width]"""
+    def weights(self, positions: Tensor, present: Tensor | None = None) -> Tensor:
+        """[batch, positions, width] -> [batch, positions], each row adding up to 1"""
         scores: Tensor = self.score(positions).squeeze(-1)
         if present is not None:
             scores = scores.masked_fill(~present, torch.finfo(scores.dtype).min)
-        return (scores.softmax(-1).unsqueeze(-1) * positions).sum(1)
+        return scores.softmax(-1)
+
+    def forward(self, positions: Tensor, present: Tensor | None = None) -> Tensor:
+        """[batch, positions, width] -> [batch, width]"""
+        return (self.weights(positions, present).unsqueeze(-1) * positions).sum(1)
 
 
 class FeatureAttention(nn.Module):

@@ -1,4 +1,4 @@
-"""Convolutional encoders of pictures and of text, each with several filter sizes and attention."""
+"""Convolutional blocks, and the encoders of an item's picture and text."""
 
 import torch
 from torch import Tensor, nn
@@ -19,6 +19,28 @@ class MultiScaleBlock(nn.Module):
         return torch.relu(self.norm(torch.cat([self.fine(maps), self.coarse(maps)], dim=1)))
 
 
+class ConvBlock(nn.Sequential):
+    """A convolution, batch normalisation and ReLU; with `halve`, max pooling comes before both."""
+
+    def __init__(self, channels_in: int, channels_out: int, halve: bool = False) -> None:
+        super().__init__(
+            nn.Conv2d(channels_in, channels_out, 3, padding=1, bias=False),
+            nn.MaxPool2d(2, ceil_mode=True) if halve else nn.Identity(),
+            nn.BatchNorm2d(channels_out),
+            nn.ReLU(inplace=True),
+        )
+
+
+def as_maps(pixels: Tensor) -> Tensor:
+    """uint8 [batch, height, width, 3] -> [batch, 3, height, width], from -1 to 1"""
+    return pixels.permute(0, 3, 1, 2) / 127.5 - 1
+
+
+def as_regions(maps: Tensor) -> Tensor:
+    """[batch, channels, height, width] -> [batch, regions, channels]"""
+    return maps.flatten(2).mT
+
+
 class PictureCNN(nn.Module):
     """Stacked convolutions, then attention over the regions that are left."""
 
@@ -31,8 +53,7 @@ class PictureCNN(nn.Module):
 
     def forward(self, pixels: Tensor) -> Tensor:
         """uint8 [batch, height, width, 3] -> [batch, width]"""
-        maps = self.blocks(pixels.permute(0, 3, 1, 2) / 127.5 - 1)
-        pooled: Tensor = self.attention(maps.flatten(2).transpose(1, 2))
+        pooled: Tensor = self.attention(as_regions(self.blocks(as_maps(pixels))))
         return pooled
 
 

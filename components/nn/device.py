@@ -23,9 +23,12 @@ def describe(device: torch.device) -> str:
     return torch.cuda.get_device_name(device) if device.type == "cuda" else device.type
 
 
-def half_type(device: torch.device, precision: Precision) -> torch.dtype | None:
+def half_type(device: torch.device, precision: Precision, heavy: bool) -> torch.dtype | None:
     """The 16-bit type for mixed precision, or None to stay in 32 bits."""
-    if precision == "full" or (precision == "auto" and device.type != "cuda"):
+    pays = device.type == "cuda" or (
+        heavy and device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
+    )
+    if precision == "full" or (precision == "auto" and not pays):
         return None
     if device.type == "cuda" and not torch.cuda.is_bf16_supported(including_emulation=False):
         return torch.float16

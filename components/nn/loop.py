@@ -4,61 +4,21 @@ import logging
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Generic, TypeVar
 
 import numpy as np
 import torch
-from pydantic import Field, PositiveInt
-from torch import Tensor, nn
+from torch import nn
 from tqdm import tqdm
 
 from bakeoff.components.errors import UserError
-from bakeoff.components.nn.device import DeviceName, Precision, describe, half_type, pick_device
+from bakeoff.components.nn.device import describe, pick_device
+from bakeoff.components.nn.network import Batch, Network
 from bakeoff.components.nn.progress import Epoch, Trial
-from bakeoff.components.settings import Settings
+from bakeoff.components.nn.settings import LoopSettings
+from bakeoff.components.nn.step import Step
 
 log = logging.getLogger(__name__)
-Batch = TypeVar("Batch")
-BYTES_A_WEIGHT = 4 * 7  # itself, its gradient, two moments, the average, and two saved copies
 MIN_STEPS = 20  # in an epoch, so that small data is not judged before it can have learned
-
-
-class LoopSettings(Settings):
-    epochs: PositiveInt = 24
-    patience: PositiveInt = 6  # epochs without a better validation score before stopping
-    batch_size: PositiveInt = 256
-    learning_rate: float = Field(0.005, gt=0)
-    weight_decay: float = Field(0.01, ge=0)
-    l2: bool = False  # add the decay to the gradient (Adam), and not to the weights (AdamW)
-    xavier: bool = False  # initialise dense, convolutional and recurrent layers Xavier's way
-    averaging: float = Field(0.99, ge=0, lt=1)  # decay of the weights' moving average, per step
-    device: DeviceName = "auto"
-    precision: Precision = "auto"
-
-
-class Network(nn.Module, Generic[Batch]):
-    """A module that knows its own training data and objective."""
-
-    @property
-    def device(self) -> torch.device:
-        return next(self.parameters()).device
-
-    def tensor(self, array: np.ndarray) -> Tensor:
-        return torch.as_tensor(array, device=self.device)
-
-    @property
-    def examples(self) -> int:
-        """How many make an epoch."""
-        raise NotImplementedError
-
-    def sample(self, batch_size: int, random: np.random.Generator) -> Batch:
-        raise NotImplementedError
-
-    def loss(self, batch: Batch) -> Tensor:
-        raise NotImplementedError
-
-    def settle(self) -> None:
-        """Bring buffers that derive from the weights up to date, before the network is used."""
 
 
 @contextmanager
@@ -79,8 +39,8 @@ def train(network: Network[Batch], settings: LoopSettings, trial: Trial) -> None
     with torch.no_grad():
         network.eval().settle()
     average = _MovingAverage(network, settings.averaging)
-    run_epoch = _epoch_runner(network, settings, trial.seed, average)
-    epochs = trial.epochs or settings.epochs
+    epochs = trial.epochs or settings.epochs or network.epochs_needed
+    run_epoch = _epoch_runner(network, settings, trial.seed, epochs, average)
     best_score, best_epoch, best_state = -math.inf, 0, {}
 
     for epoch in range(1, epochs + 1):
@@ -90,7 +50,7 @@ def train(network: Network[Batch], settings: LoopSettings, trial: Trial) -> None
         with average.applied(), torch.no_grad():
             network.eval().settle()
             score = trial.judge() if trial.judge else None
-            if score is None or trial.sign * score > best_score:
+            if score is None or settings.anneal or trial.sign * score > best_score:
                 best_score, best_epoch = trial.sign * (score or 0), epoch
                 best_state = {name: value.clone() for name, value in network.state_dict().items()}
         trial.curve.append(Epoch(epoch=epoch, loss=loss, validation=score))
@@ -111,7 +71,7 @@ def _initialise_xavier(network: nn.Module) -> None:
 
 class _MovingAverage:
     def __init__(self, network: nn.Module, decay: float) -> None:
-        self.live = [parameter.data for parameter in network.parameters()]
+        self.live = [weights.data for weights in network.parameters() if weights.requires_grad]
         self.averaged = [weights.clone() for weights in self.live]
         self.decay = decay
         self.updates = 0
@@ -130,33 +90,18 @@ class _MovingAverage:
 
 
 def _epoch_runner(
-    network: Network[Batch], settings: LoopSettings, seed: int, average: _MovingAverage
+    network: Network[Batch], settings: LoopSettings, seed: int, epochs: int, average: _MovingAverage
 ) -> Callable[[str], float]:
-    device = network.device
-    half = half_type(device, settings.precision)
-    scaler = torch.GradScaler(device.type, enabled=half is torch.float16)
-    optimizer = torch.optim.Adam(
-        network.parameters(),
-        settings.learning_rate,
-        weight_decay=settings.weight_decay,
-        decoupled_weight_decay=not settings.l2,
-        fused=True,
-    )
     random = np.random.default_rng(seed)
     steps = max(network.examples // settings.batch_size, MIN_STEPS)
+    step = Step(network, settings, epochs * steps)
 
     def run_epoch(label: str) -> float:
         network.train()
-        total = torch.zeros((), device=device)
+        total = torch.zeros((), device=network.device)
         for _ in tqdm(range(steps), label, leave=False, disable=None, unit="step"):
-            with torch.autocast(device.type, half, enabled=half is not None):
-                loss = network.loss(network.sample(settings.batch_size, random))
-            optimizer.zero_grad()
-            torch.autograd.backward(scaler.scale(loss))
-            scaler.step(optimizer)
-            scaler.update()
+            total += step(network.sample(settings.batch_size, random))
             average.update()
-            total += loss.detach()
         return total.item() / steps
 
     return run_epoch

@@ -12,6 +12,7 @@ from bakeoff.components.sources.ids import as_ids
 from bakeoff.components.sources.reader import find_header
 from bakeoff.components.sources.schema import ROW, Column, Table
 
+ISO = "ISO8601"
 NO_VALUE = ["na", "n/a", "#n/a", "nan", "null", "none", r"\n", "-"]
 
 
@@ -20,6 +21,8 @@ def typed(cells: pd.DataFrame, table: Table) -> pd.DataFrame:
     result = pd.DataFrame({ROW: cells.index}, index=cells.index)
     for column in table.columns:
         text = cells[find_header(column.header, cells.columns, table.source)]
+        if column.missing:
+            text = text.mask(text.isin(column.missing))
         if column.type == "id":
             result[column.name] = as_ids(text)
         elif column.type in ("text", "prose"):
@@ -44,22 +47,30 @@ def as_numbers(text: "pd.Series[str]") -> "pd.Series[float]":
 def _times(text: "pd.Series[str]", column: Column, table: Table) -> "pd.Series[pd.Timestamp]":
     if column.time_format:
         try:
-            return _parse_dates(text, column.time_format)
+            dates = _parse_dates(text, column.time_format)
         except (ValueError, re.error) as error:
             raise UserError(f"time_format '{column.time_format}' is not valid: {error}") from None
+        # A workbook's or a DataFrame's dates have no spelling of their own, and arrive as ISO.
+        iso = text.where(dates.isna() & text.str.match(r"\d{4}-\d\d-\d\d"))
+        return dates.fillna(_parse_dates(iso, ISO)) if iso.count() else dates
     numbers = as_numbers(text)
     if numbers.count() >= text.count() / 2:
         return _from_epoch(text, numbers)
-    readings = [_parse_dates(text, spelling) for spelling in _date_spellings(text)]
-    best = max(readings, key=pd.Series.count)
-    for other in readings:
+    return read_dates(text, f"{table.source}, column '{column.header}'")[1]
+
+
+def read_dates(text: "pd.Series[str]", shown_as: str) -> tuple[str, "pd.Series[pd.Timestamp]"]:
+    """The format that reads the most of `text`, and what it reads."""
+    readings = {spelling: _parse_dates(text, spelling) for spelling in _date_spellings(text)}
+    spelling, best = max(readings.items(), key=lambda reading: reading[1].count())
+    for other in readings.values():
         differs = other.notna() & best.notna() & (other != best)
         if other.count() == best.count() and differs.any():
             raise UserError(
-                f"{table.source}, column '{column.header}': '{text[differs].iloc[0]}' could have "
-                "the day or the month first. Set time_format in params.yaml, such as '%d/%m/%Y'."
+                f"{shown_as}: '{text[differs].iloc[0]}' could have the day or the month first. "
+                "Set time_format in params.yaml, such as '%d/%m/%Y'."
             )
-    return best
+    return spelling, best
 
 
 def _from_epoch(text: "pd.Series[str]", numbers: "pd.Series[float]") -> "pd.Series[pd.Timestamp]":
@@ -81,7 +92,7 @@ def _date_spellings(text: "pd.Series[str]") -> list[str]:
             for date in text.dropna().head(20)
             for day_first in (False, True)
         }
-    return ["ISO8601", *sorted(filter(None, guesses))]
+    return [ISO, *sorted(filter(None, guesses))]
 
 
 def _parse_dates(text: "pd.Series[str]", spelling: str) -> "pd.Series[pd.Timestamp]":

@@ -1,16 +1,23 @@
-"""Decodes an archive of images once, into an array on disk."""
+"""Decodes images: one for a query, or a whole archive, once, into an array on disk."""
 
 import io
+import warnings
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path, PurePosixPath
 
 import numpy as np
 import pandas as pd
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
+from bakeoff.components.errors import UserError
 from bakeoff.components.sources.ids import as_ids
 from bakeoff.components.sources.schema import FILE, ROW, Pictures
+
+MAX_PIXELS = 120_000_000
+FORMATS = ["JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF"]
+FILES_A_JOB = 64
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # the limit is ours
 
 
 def decode_pictures(archive_file: Path, pictures: Pictures, pixels_file: Path) -> pd.DataFrame:
@@ -21,17 +28,16 @@ def decode_pictures(archive_file: Path, pictures: Pictures, pixels_file: Path) -
         size = pictures.width, pictures.height
         shape = (len(names), pictures.height, pictures.width, 3)
         pixels = np.lib.format.open_memmap(pixels_file, "w+", np.uint8, shape)
+        faults: list[str | None] = [None] * len(names)
 
-        def decode(row: int) -> str | None:
-            try:
-                pixels[row] = as_rgb(archive.read(names[row])).resize(
-                    size, Image.Resampling.BILINEAR
-                )
-            except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-                return names[row]
-            return None
+        def decode(first: int) -> None:
+            for row, name in enumerate(names[first : first + FILES_A_JOB], first):
+                try:
+                    pixels[row] = as_rgb(archive.read(name), size)
+                except UserError as error:
+                    faults[row] = f"{name}: {error}"
 
-        broken = list(pool.map(decode, range(len(names))))
+        list(pool.map(decode, range(0, len(names), FILES_A_JOB)))
         pixels.flush()
     stems = pd.Series([PurePosixPath(name).stem for name in names], dtype="str")
     return pd.DataFrame(
@@ -39,15 +45,42 @@ def decode_pictures(archive_file: Path, pictures: Pictures, pixels_file: Path) -
             ROW: stems.index + 1,
             FILE: names,
             key.name: as_ids(stems),
-            key.unreadable: pd.Series(broken, dtype="str"),
+            key.unreadable: pd.Series(faults, dtype="str"),
         }
     )
 
 
-def as_rgb(content: bytes) -> Image.Image:
-    image = ImageOps.exif_transpose(Image.open(io.BytesIO(content)))
-    if image.mode.startswith("I;16"):  # Pillow's own conversion clips at 255
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+def as_rgb(source: bytes | Image.Image, size: tuple[int, int] | None = None) -> Image.Image:
+    """Upright, on white, and stretched to `size`. The error says only what is wrong."""
+    try:
+        image = _opened(source, size) if isinstance(source, bytes) else source
+        image = ImageOps.exif_transpose(image)
+    except UnidentifiedImageError:
+        raise UserError("it is not an image") from None
+    except (OSError, ValueError, SyntaxError, EOFError) as error:
+        raise UserError(f"it is damaged ({error})") from None
+    if image.mode.startswith(("I", "F")):  # Pillow's own conversion clips at 255
+        image = _eight_bits(image)
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image.convert("RGB")
+    image = image.convert("RGB")
+    return image.resize(size, Image.Resampling.BILINEAR) if size else image
+
+
+def _opened(content: bytes, size: tuple[int, int] | None) -> Image.Image:
+    too_large = UserError(f"it has more than {MAX_PIXELS:,} pixels")
+    try:
+        image = Image.open(io.BytesIO(content), formats=FORMATS)
+    except Image.DecompressionBombError:
+        raise too_large from None
+    if image.width * image.height > MAX_PIXELS:
+        raise too_large
+    if size:  # a large JPEG is far quicker to decode at a fraction of its size
+        image.draft(None, (2 * max(size), 2 * max(size)))
+    return image
+
+
+def _eight_bits(image: Image.Image) -> Image.Image:
+    """Whole numbers run to 65,535, and fractions to 1."""
+    levels = np.nan_to_num(np.asarray(image)) * (255 if image.mode == "F" else 1 / 257)
+    return Image.fromarray(levels.round().clip(0, 255).astype(np.uint8))

@@ -20,6 +20,9 @@ class Column:
     bounds: tuple[float, float] | None = None
     time_format: str | None = None
     shares_ids_with: str | None = None  # another table, which has a column of the same name
+    missing: tuple[str, ...] = ()  # what stands for an empty cell
+    doubtful: tuple[str, ...] = ()  # what might, so that the user must say
+    may_be_unreadable: float = 0  # the share of such cells, or one, that is only warned of
 
     @property
     def unreadable(self) -> str:

@@ -1,5 +1,6 @@
 """Copies a source as it is now into one file, for DVC to version."""
 
+import os
 import shutil
 import zipfile
 from collections.abc import Iterable
@@ -13,7 +14,8 @@ from bakeoff.components.sources.schema import Pictures, Table
 
 EXAMPLE = "example:"
 TMDB = "tmdb:"
-IMAGE_SUFFIXES = {".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+IMAGE_SUFFIXES = {".avif", ".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+STRAY = ".", "__MACOSX", "@eaDir"
 
 
 def source_path(table: Table, project: Project) -> Path:
@@ -35,7 +37,7 @@ def source_version(table: Table, project: Project) -> str:
     path = source_path(table, project)
     try:
         if isinstance(table, Pictures) and not table.source.startswith(TMDB):
-            return digests.of_files(path, _image_files(path))
+            return digests.of_files(path, image_files(path))
         return digests.of_file(path)
     except OSError as error:
         raise UserError(f"cannot read {table.source}: {error.strerror}") from None
@@ -52,7 +54,7 @@ def take_snapshot(table: Table, project: Project, folder: Path) -> None:
             films = tmdb.film_table(source, project.local("tmdb"))
             films.to_csv(target, index=False, lineterminator="\n")
     elif isinstance(table, Pictures):
-        files = _image_files(source)
+        files = image_files(source)
         _pack(((file.relative_to(source).as_posix(), file.read_bytes()) for file in files), target)
     elif table.source.startswith(EXAMPLE):
         example_table(table.source).to_csv(target, index=False, lineterminator="\n")
@@ -67,12 +69,18 @@ def _pack(files: Iterable[tuple[str, bytes]], target: Path) -> None:
             archive.writestr(zipfile.ZipInfo(name), content)
 
 
-def _image_files(folder: Path) -> list[Path]:
-    files = sorted(
-        file
-        for file in folder.rglob("[!.]*")
-        if file.suffix.lower() in IMAGE_SUFFIXES and file.is_file()
-    )
+def image_files(folder: Path) -> list[Path]:
+    """Hidden files and folders are passed over, and so are a NAS's thumbnails."""
+    files = []
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        above = Path(parent).resolve()
+        folders[:] = [
+            name
+            for name in folders
+            if not name.startswith(STRAY) and not above.is_relative_to((above / name).resolve())
+        ]
+        files += [Path(parent, name) for name in names if not name.startswith(STRAY)]
+    files = sorted(file for file in files if file.suffix.lower() in IMAGE_SUFFIXES)
     if not files:
         raise UserError(f"{folder} is not a folder with images in it")
     return files

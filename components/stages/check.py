@@ -14,7 +14,7 @@ def run(params: Params) -> None:
     project = params.project
     check_settings(params)
     for name, entry in params.entries.items():
-        fingerprints.of_model(entry).write(project.fingerprint("train", name))
+        fingerprints.of_model(entry, project).write(project.fingerprint("train", name))
     for name, dataset in params.datasets.items():
         for stage in fingerprints.TASK_PARTS.keys() - {"train"}:
             fingerprints.of_stage(stage, dataset, project).write(project.fingerprint(stage, name))

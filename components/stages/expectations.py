@@ -12,7 +12,7 @@ MIN_OVERLAP = 0.2  # of the smaller table's ids
 NOT_OF_TYPE = {
     "number": "is not a number",
     "time": "is not a date or time",
-    "id": "is not an image",
+    "id": "is not a usable image",
 }
 
 
@@ -39,10 +39,16 @@ def rules(table: Table, frames: Mapping[str, pd.DataFrame]) -> Iterator[Rule]:
     for column in table.columns:
         name = column.name
         if column.unreadable in frame:
-            readable = gxe.ExpectColumnValuesToBeNull(column=column.unreadable)
+            spared = column.may_be_unreadable and max(column.may_be_unreadable, 1.01 / len(frame))
+            mostly = max(1 - spared, 0)
+            readable = gxe.ExpectColumnValuesToBeNull(column=column.unreadable, mostly=mostly)
             yield Rule(column, readable, NOT_OF_TYPE[column.type])
         if column.required:
             yield Rule(column, gxe.ExpectColumnValuesToNotBeNull(column=name), "is empty")
+        if column.doubtful:
+            plain = gxe.ExpectColumnValuesToNotBeInSet(column=name, value_set=[*column.doubtful])
+            fault = "could be a hole or a category: list it under `missing` or `literal`"
+            yield Rule(column, plain, fault)
         if column.unique:
             fault = "has the name of another" if isinstance(table, Pictures) else "is repeated"
             yield Rule(column, gxe.ExpectColumnValuesToBeUnique(column=name), fault)

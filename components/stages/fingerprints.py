@@ -31,9 +31,11 @@ def of_stage(stage: str, dataset: Dataset, project: Project) -> Fingerprint:
     return Fingerprint(code=_stage_code(stage, dataset), sources=sources)
 
 
-def of_model(entry: Entry) -> Fingerprint:
+def of_model(entry: Entry, project: Project) -> Fingerprint:
     code = digests.of_text(_stage_code("train", entry.dataset), entry.kind.code_version())
-    return Fingerprint(code=code)
+    backbone = entry.raw_settings.get("backbone")
+    sources = {"backbone": _pretrained_version(str(backbone), project)} if backbone else {}
+    return Fingerprint(code=code, sources=sources)
 
 
 def source_versions(dataset: Dataset, project: Project) -> dict[str, str]:
@@ -48,13 +50,14 @@ def source_versions(dataset: Dataset, project: Project) -> dict[str, str]:
 
 
 def encoder_versions(dataset: Dataset, project: Project) -> dict[str, str]:
-    """An encoder in a folder is known by its files, and any other by its name."""
-    versions = {}
-    for table in dataset.settings.tables():
-        if table.encoder:
-            folder = project.root / table.encoder
-            versions[table.name] = digests.of_folder(folder) if folder.is_dir() else table.encoder
-    return versions
+    encoded = (table for table in dataset.settings.tables() if table.encoder)
+    return {table.name: _pretrained_version(str(table.encoder), project) for table in encoded}
+
+
+def _pretrained_version(name: str, project: Project) -> str:
+    """A pretrained model in a folder is known by its files, and any other by its name."""
+    folder = project.root / name
+    return digests.of_folder(folder) if folder.is_dir() else name
 
 
 def _stage_code(stage: str, dataset: Dataset) -> str:

@@ -1,6 +1,7 @@
 """Fits the winner again on all the data, for as many epochs as its held-out twin found best."""
 
 import logging
+from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,7 +15,7 @@ from bakeoff.components.nn.progress import Trial
 from bakeoff.components.params import Dataset, Entry, Params
 from bakeoff.components.tasks.blend import Blend
 from bakeoff.components.tasks.kinds import Kind
-from bakeoff.components.tasks.model import Model
+from bakeoff.components.tasks.model import CALIBRATION, Model
 from bakeoff.components.tasks.results import Evaluation, Recipe
 from bakeoff.components.tasks.saved import save_model
 
@@ -44,7 +45,8 @@ def refitted(params: Params, entry: Entry) -> Path:
     folder = params.project.local("refits") / f"{entry.name}-{version}"
     with FileLock(f"{folder}.lock"):
         if not folder.exists():
-            with TemporaryDirectory(dir=folder.parent) as scratch:
+            # Stages run in the project's root, and paths in a model's settings start there.
+            with TemporaryDirectory(dir=folder.parent) as scratch, chdir(params.project.root):
                 _refit(params, entry.dataset, recipe, Path(scratch, "model"))
                 Path(scratch, "model").rename(folder)
     return folder
@@ -65,6 +67,8 @@ def _refit(params: Params, dataset: Dataset, recipe: Recipe, folder: Path) -> No
         log.info("fitting %s on all the data", recipe.name)
         model = model_class(settings, data)
         model.fit(Trial(settings.seeds[0], epochs=recipe.epochs))
+        if recipe.calibration:
+            model.weights[CALIBRATION] = np.array(recipe.calibration)
         return model
 
     save_model(fitted(recipe), kind_of(recipe), folder, [kind_of(each) for each in recipe.members])

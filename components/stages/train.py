@@ -9,7 +9,7 @@ from bakeoff.components.nn.progress import Trial
 from bakeoff.components.params import Entry, Params
 from bakeoff.components.stages.meter import metered
 from bakeoff.components.tasks.blend import Blend
-from bakeoff.components.tasks.model import Model
+from bakeoff.components.tasks.model import CALIBRATION, Model
 from bakeoff.components.tasks.results import TRAINING_FILE, Fit, Recipe, Training
 from bakeoff.components.tasks.saved import load_weights, save_weights
 from bakeoff.components.tasks.task import Features, Task
@@ -36,6 +36,7 @@ def run(params: Params, name: str) -> None:
         settings=settings.model_dump(mode="json"),
         code_version=entry.kind.code_version(),
         epochs=fits[0].epochs if fits else None,
+        calibration=fits[0].calibration if fits else [],
     )
     training = Training(recipe=recipe, given=entry.raw_settings, fits=fits, declined=declined)
     training.write(folder / TRAINING_FILE)
@@ -45,7 +46,7 @@ def too_large(model: Model[Any, Any]) -> str | None:
     """Why the model should not start. The limit is a setting, so that the verdict can be cached."""
     needed, limit = model.bytes_needed() / 1e9, model.settings.max_memory_gb
     if needed > limit:
-        return f"this catalogue needs about {needed:.2g} GB, and its max_memory_gb is {limit:g}"
+        return f"this data needs about {needed:.2g} GB, and its max_memory_gb is {limit:g}"
     return None
 
 
@@ -62,6 +63,7 @@ def _fit(entry: Entry, features: Features, seed: int, folder: Path) -> Fit:
     trial = judged_trial(entry.dataset.task, model, features, seed)
     with metered() as usage:
         model.fit(trial)
+        model.calibrate(features)
     fit = Fit(
         seed=seed,
         epochs=trial.epochs,
@@ -69,6 +71,7 @@ def _fit(entry: Entry, features: Features, seed: int, folder: Path) -> Fit:
         seconds=usage.seconds,
         peak_memory_mb=usage.peak_memory_mb,
         device=trial.device,
+        calibration=list(model.weights.get(CALIBRATION, [])),
     )
     save_weights(model, folder / fit.weights_file)
     del model, trial  # its weights may be large, and are about to be read again

@@ -11,7 +11,7 @@ from bakeoff.components.errors import UserError
 from bakeoff.components.params import Params
 from bakeoff.components.records import Record
 from bakeoff.components.report.data_docs import render_data_docs
-from bakeoff.components.sources.schema import FILE, ROW, Table
+from bakeoff.components.sources.schema import FILE, ROW, Pictures, Table
 from bakeoff.components.stages.expectations import Rule, checked_view, rules
 
 log = logging.getLogger(__name__)
@@ -33,14 +33,18 @@ def run(params: Params, name: str) -> None:
     for table in tables:
         frame, suite = checked_view(table, frames), list(rules(table, frames))
         outcomes = results[f"{table.name} ({table.source})"] = _validate(table, frame, suite)
-        failed = {
+        by_rule = {
             result.expectation_config.meta["rule"]: result
             for result in outcomes.results
-            if result.expectation_config and not result.success
+            if result.expectation_config
         }
+        for number, result in by_rule.items():
+            if result.success and suite[number].column.may_be_unreadable and result.result.get("unexpected_count"):
+                log.warning("left out: %s", _explain(table, frame, suite[number], result))
+        failed = {number for number, result in by_rule.items() if not result.success}
         # An unreadable cell is also an empty one: a column's first fault is the one to tell.
         firsts = {suite[number].column: number for number in sorted(failed, reverse=True)}
-        faults += [_explain(table, frame, suite[n], failed[n]) for n in sorted(firsts.values())]
+        faults += [_explain(table, frame, suite[n], by_rule[n]) for n in sorted(firsts.values())]
     outputs.data_docs.write_text(render_data_docs(name, results), encoding="utf-8")
     if faults:
         docs = f"Data Docs: {outputs.data_docs.relative_to(params.project.root)}"
@@ -74,7 +78,10 @@ def _explain(
         return f"{where} {rule.fault}, and has {found['observed_value']}"
     lines = [f"{where}: in {found['unexpected_count']:,} of {len(frame):,} rows it {rule.fault}"]
     for _, row in frame.loc[found["partial_unexpected_index_list"][:EXAMPLES]].iterrows():
-        lines.append(f"  {row[FILE]}" if FILE in row else f"  row {row[ROW]}: {_cells(table, row)}")
+        if isinstance(table, Pictures):
+            lines.append(f"  {row[[rule.column.unreadable, FILE]].dropna().iloc[0]}")
+        else:
+            lines.append(f"  row {row[ROW]}: {_cells(table, row)}")
     return "\n".join(lines)
 
 

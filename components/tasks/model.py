@@ -10,8 +10,7 @@ from bakeoff.components.nn.progress import Trial
 from bakeoff.components.settings import Settings
 
 Weights = dict[str, NDArray[Any]]
-
-
+CALIBRATION = "calibration"  # the one weight that is fitted on validation rows
 Space = dict[str, tuple[float, float] | list[Any]]  # a range on a log scale, or some choices
 
 
@@ -42,6 +41,7 @@ class Model(ABC, Generic[S, D]):
     """`data` is all that the model may learn from, and is there again after a reload."""
 
     Settings: ClassVar[type[ModelSettings]] = ModelSettings
+    requires: ClassVar[list[str]] = []  # packages that it needs to answer, besides the usual
 
     def __init__(self, settings: S, data: D) -> None:
         self.settings = settings
@@ -52,8 +52,11 @@ class Model(ABC, Generic[S, D]):
     def fit(self, trial: Trial) -> None:
         """Learn, and keep all that was learned as arrays in `self.weights`."""
 
+    def calibrate(self, features: Any, /) -> None:
+        """Set `self.weights[CALIBRATION]`, from validation rows. A refit inherits its twin's."""
+
     def bytes_needed(self) -> float:
-        """Roughly, for what grows with the catalogue. It is asked before any fit."""
+        """Roughly, for what grows with the data. It is asked before any fit."""
         return 0
 
     def restore(self, weights: Weights) -> None:

@@ -8,7 +8,9 @@ from pydantic import model_validator
 
 from bakeoff.components.errors import unknown
 from bakeoff.components.nn.device import pick_device
-from bakeoff.components.nn.loop import LoopSettings, Network, seeded, train
+from bakeoff.components.nn.loop import seeded, train
+from bakeoff.components.nn.network import Network
+from bakeoff.components.nn.settings import LoopSettings
 from bakeoff.components.nn.progress import Trial
 from bakeoff.components.tasks.model import D, Model, ModelSettings, Space, Weights
 
@@ -47,6 +49,11 @@ class NeuralModel(Model[S, D], Generic[S, D, N]):
     def build(self) -> N:
         """A new, untrained network."""
 
+    @property
+    def kept(self) -> torch.nn.Module:
+        """The part of the network whose state is saved."""
+        return self.network
+
     def bytes_needed(self) -> float:
         return self.settings.bytes_needed(self.data)
 
@@ -54,13 +61,15 @@ class NeuralModel(Model[S, D], Generic[S, D, N]):
         with seeded(trial.seed):
             self.network = self.build()
             train(self.network, self.settings, trial)
-        state = self.network.state_dict()
-        self.weights = {name: value.cpu().numpy() for name, value in state.items()}
+            self.network.finish()
+        self.weights = {name: value.cpu().numpy() for name, value in self.kept.state_dict().items()}
 
     def restore(self, weights: Weights) -> None:
         super().restore(weights)
         with seeded(0):
             self.network = self.build()
-        self.network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+            self.network.finish()
+        state = {name: torch.tensor(weights[name]) for name in self.kept.state_dict()}
+        self.kept.load_state_dict(state)
         # A model that was trained on a GPU must also answer on a machine that has none.
         self.network.to(pick_device("cpu" if self.settings.device == "cpu" else "auto")).eval()

@@ -16,6 +16,7 @@ class Fit(Record):
     seconds: float
     peak_memory_mb: float
     device: str
+    calibration: list[float] = []
 
     @property
     def weights_file(self) -> str:
@@ -30,6 +31,7 @@ class Recipe(Record):
     settings: dict[str, Any]
     code_version: str
     epochs: int | None
+    calibration: list[float] = []
     members: list["Recipe"] = []  # of a blend
     shares: list[float] = []
 
@@ -118,7 +120,7 @@ class Evaluation(Record):
     variants: list[Variant]
     declined: dict[str, str]
     summary: dict[str, str]
-    showcase: list[dict[str, Any]]
+    showcase: dict[str, Any]
 
     @property
     def winner(self) -> Standing:

@@ -34,6 +34,7 @@ class Manifest(_Format):
     kind: str
     settings: dict[str, Any]
     members: int
+    requires: list[str] = []
 
 
 def save_weights(model: Model[Any, Any], file: Path) -> None:
@@ -67,6 +68,7 @@ def _save_part(model: Model[Any, Any], kind: Kind, folder: Path) -> None:
         kind=kind.copy_code(folder / "code"),
         settings=model.settings.model_dump(mode="json"),
         members=len(model.members) if isinstance(model, Blend) else 0,
+        requires=model.requires,
     ).write(folder / "model.json")
     save_weights(model, folder / "weights.safetensors")
 

@@ -7,11 +7,14 @@ a stage pays only for what it needs, and reruns only when that code changes.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, cast
 
+from pydantic import Field, model_validator
+
+from bakeoff.components.errors import UserError
 from bakeoff.components.records import Record
 from bakeoff.components.settings import Settings
 from bakeoff.components.sources.schema import Table
@@ -40,6 +43,20 @@ class DatasetSettings(Settings):
 
     def tables(self) -> list[Table]:
         raise NotImplementedError
+
+
+class Shares(Settings):
+    """How much is held out."""
+
+    validation_percent: int = Field(15, ge=1)
+    test_percent: int = Field(15, ge=1)
+    seed: int = Field(0, ge=0, lt=2**32)
+
+    @model_validator(mode="after")
+    def _leave_rows_to_train_on(self) -> Self:
+        if self.validation_percent + self.test_percent >= 100:
+            raise ValueError("validation_percent and test_percent leave nothing to train on")
+        return self
 
 
 class Data(Protocol):
@@ -98,9 +115,15 @@ class Inputs:
     """What a user gave to `bakeoff init`. `columns` maps roles to headers."""
 
     data: Path
-    items: Path | None
-    images: Path | None
-    columns: Mapping[str, str]
+    items: Path | None = None
+    images: Path | None = None
+    users: Path | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+
+    def refuse(self, *options: str) -> None:
+        for option in options:
+            if getattr(self, option):
+                raise UserError(f"--{option} does not apply to this task and data")
 
 
 @dataclass(frozen=True)
@@ -129,8 +152,8 @@ class MetricsModule(Protocol):
 
 class InsightsModule(Protocol):
     def breakdowns(self, model: Any, features: Any, test: Any) -> list[Breakdown]: ...
-    def showcase(self, model: Any, features: Any) -> list[dict[str, Any]]:
-        """A few held-out cases with the model's answers, for the task's section of the report."""
+    def showcase(self, model: Any, features: Any, test: Any) -> dict[str, Any]:
+        """The winner's answers on test cases, for the task's section of the report."""
 
 
 class QueriesModule(Protocol):

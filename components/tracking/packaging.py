@@ -14,6 +14,7 @@ from mlflow.types import ColSpec, DataType, ParamSchema, ParamSpec, Schema
 from mlflow.types.schema import Array
 
 from bakeoff.components import imports
+from bakeoff.components.tasks.saved import Manifest
 from bakeoff.components.tasks.task import Interface, Task
 from bakeoff.components.tracking.store import Store
 
@@ -30,6 +31,7 @@ REQUIREMENTS = {
 }
 TYPES: dict[object, Any] = {
     bool: DataType.boolean,
+    bytes: DataType.binary,
     str: DataType.string,
     int: DataType.long,
     float: DataType.double,
@@ -75,7 +77,8 @@ def _option(name: str, default: Any) -> ParamSpec:
 
 def _requirements(saved: Path) -> list[str]:
     """Ours, and what a user's own model imports. A build's label, such as `+cpu`, is left off."""
-    names = set(REQUIREMENTS)
+    manifests = map(Manifest.read, saved.glob("**/model.json"))
+    names = REQUIREMENTS.union(*(manifest.requires for manifest in manifests))
     imported = {
         name.partition(".")[0]
         for own_code in saved.glob("**/code")

@@ -25,7 +25,7 @@ def test_every_kind_of_file_gives_the_same_pixels_and_a_broken_one_is_named(tmp_
     take_snapshot(pictures, Project(tmp_path), tmp_path)
     table = decode_pictures(snapshot_file(pictures, tmp_path), pictures, tmp_path / "p.npy")
 
-    assert list(table["item (unreadable)"].dropna()) == ["broken.jpg"]
+    assert list(table["item (unreadable)"].dropna()) == ["broken.jpg: it is not an image"]
     pixels = np.load(tmp_path / "p.npy")[table["item (unreadable)"].isna()]
     assert len(pixels) == 6
     assert (pixels == levels[..., None]).all()

@@ -34,7 +34,7 @@ def breakdowns(model: Rater[Any], features: Features, test: RatingScores) -> lis
     ]
 
 
-def showcase(model: Rater[Any], features: Features) -> list[dict[str, Any]]:
+def showcase(model: Rater[Any], features: Features, test: RatingScores) -> dict[str, Any]:
     past, future = features.held_out("test")
     names, cases = features.everything.catalogue.names, []
     for row in sample_rows(past):
@@ -47,4 +47,4 @@ def showcase(model: Rater[Any], features: Features) -> list[dict[str, Any]]:
                 "ratings": list(zip(*columns, strict=True)),
             }
         )
-    return cases
+    return {"user": cases[0]["user"], "cases": cases}

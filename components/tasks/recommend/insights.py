@@ -35,7 +35,7 @@ def breakdowns(model: Recommender[Any], features: Features, test: RankingScores)
     ]
 
 
-def showcase(model: Recommender[Any], features: Features) -> list[dict[str, Any]]:
+def showcase(model: Recommender[Any], features: Features, test: RankingScores) -> dict[str, Any]:
     past, future = features.held_out("test")
     names, types, cases = model.data.catalogue.names, model.data.types.names, []
     for row in sample_rows(past):
@@ -52,4 +52,4 @@ def showcase(model: Recommender[Any], features: Features) -> list[dict[str, Any]
                 "recommended": [(names[item], bool(item in later)) for item in recommended],
             }
         )
-    return cases
+    return {"user": cases[0]["user"], "cases": cases}

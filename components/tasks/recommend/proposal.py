@@ -8,18 +8,18 @@ from typing import Any
 
 import pandas as pd
 
-from bakeoff.components.errors import UserError, unknown
+from bakeoff.components.errors import UserError
 from bakeoff.components.sources.columns import as_numbers
 from bakeoff.components.sources.reader import find_header, header_key, read_table
 from bakeoff.components.tasks.recommend import RECOMMEND
 from bakeoff.components.tasks.recommend.events import MAX_TYPES
-from bakeoff.components.tasks.recommend.roles import USUAL_HEADERS, first_header
+from bakeoff.components.tasks.recommend.roles import USUAL_HEADERS
+from bakeoff.components.sources.roles import DATE, first_header, refuse_other_roles, undecided
 from bakeoff.components.tasks.task import Inputs, Proposal
 
 log = logging.getLogger(__name__)
 PURCHASE = re.compile(r"purchas|buy|bought|order|transaction", re.IGNORECASE)
 BROWSING = re.compile(r"view|click|cart|basket", re.IGNORECASE)
-DATE = r"\d{4}-\d\d-\d\d|\d\d?[/.-]\d\d?[/.-]\d{4}"
 SAMPLE_ROWS = 10_000
 PROSE_WORDS = 12  # a column with this many words a cell is text, not a list of tags
 
@@ -39,16 +39,14 @@ def propose_tables(
     inputs: Inputs, spell: Callable[[Path], str], needed: list[str], optional: list[str]
 ) -> dict[str, Any]:
     """`spell` gives the form in which a path is to stand in params.yaml."""
-    for role in inputs.columns:
-        if role not in (roles := [*needed, *optional, "title"]):
-            raise UserError(unknown("role", role, roles))
+    refuse_other_roles(inputs.columns, [*needed, *optional, "title"])
     table = read_table(inputs.data)
     events: dict[str, Any] = {"source": spell(inputs.data)}
     for role in *needed, *optional:
         if header := _header(role, table, inputs.data, inputs.columns):
             events[role] = header
         elif role in needed:
-            raise _undecided(role, list(table.columns), inputs.data)
+            raise undecided(role, list(table.columns), inputs.data)
     if unused := [header for header in table.columns if header not in events.values()]:
         log.warning("Left out, as they have no role: %s", ", ".join(unused))
     if "time" not in events:
@@ -74,7 +72,7 @@ def _header(role: str, table: pd.DataFrame, file: Path, chosen: Mapping[str, str
     sample = table.head(SAMPLE_ROWS).items()
     matches = matches or [str(name) for name, cells in sample if _could_be(role, str(name), cells)]
     if len(matches) > 1:
-        raise _undecided(role, matches, file)
+        raise undecided(role, matches, file)
     return matches[0] if matches else None
 
 
@@ -90,16 +88,9 @@ def _could_be(role: str, header: str, cells: "pd.Series[str]") -> bool:
     return names_the_item and bool(cells.str.contains(" ").any())
 
 
-def _undecided(role: str, candidates: list[str], file: Path) -> UserError:
-    return UserError(
-        f"{file}: which column is the {role}? It could be: {', '.join(candidates)}. "
-        f"Say which with --column {role}=NAME."
-    )
-
-
 def _item_roles(file: Path, events_key: str, chosen: Mapping[str, str]) -> dict[str, Any]:
     table = read_table(file)
-    key = first_header(table, [events_key, "id", *USUAL_HEADERS["item"]])
+    key = first_header(table.columns, [events_key, "id", *USUAL_HEADERS["item"]])
     if not key:
         raise UserError(f"{file} has no column '{events_key}' to say which item each row is")
     title = _header("title", table.drop(columns=key), file, chosen)

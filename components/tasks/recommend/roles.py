@@ -1,12 +1,13 @@
-"""Finds which column of a user's file plays which role."""
+"""What people call the columns of events, and the reader of a query's ids."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
 
 from bakeoff.components.errors import UserError
-from bakeoff.components.sources.reader import find_header, header_key, read_table
+from bakeoff.components.sources.reader import find_header, read_table
+from bakeoff.components.sources.roles import first_header
 
 _USERS = ["user", "customer", "client", "member", "visitor", "reviewer", "tourist"]
 _ITEMS = ["item", "movie", "film", "product", "book", "article", "track", "place", "attraction"]
@@ -20,17 +21,11 @@ USUAL_HEADERS = {
 }
 
 
-def first_header(table: pd.DataFrame, names: Sequence[str]) -> str | None:
-    """The header that matches the earliest of `names`."""
-    keys = {header_key(header): header for header in table.columns}
-    return next((keys[key] for key in map(header_key, names) if key in keys), None)
-
-
 def read_ids(file: Path, headers: Mapping[str, str]) -> pd.DataFrame:
     """Read a query's file. `headers` has the roles wanted, and what the dataset calls each."""
     table, columns = read_table(file, may_be_empty=True), {}
     for role, own in headers.items():
-        if not (header := first_header(table, [own, *USUAL_HEADERS[role]])):
+        if not (header := first_header(table.columns, [own, *USUAL_HEADERS[role]])):
             found = ", ".join(table.columns)
             raise UserError(f"{file} needs a header row with '{role}' in it; it has: {found}")
         columns[role] = ids = table[find_header(header, table.columns, str(file))]

@@ -6,7 +6,7 @@ from pydantic import Field, PositiveInt, model_validator
 
 from bakeoff.components.settings import Settings
 from bakeoff.components.sources.schema import Column, Pictures, Table
-from bakeoff.components.tasks.task import DatasetSettings
+from bakeoff.components.tasks.task import DatasetSettings, Shares
 
 
 class Events(Settings):
@@ -84,17 +84,8 @@ class Images(Settings):
         )
 
 
-class SplitSettings(Settings):
+class SplitSettings(Shares):
     by: Literal["user", "date", "last"] = "user"
-    validation_percent: int = Field(15, ge=1)
-    test_percent: int = Field(15, ge=1)
-    seed: int = Field(0, ge=0, lt=2**32)
-
-    @model_validator(mode="after")
-    def _leave_rows_to_train_on(self) -> Self:
-        if self.validation_percent + self.test_percent >= 100:
-            raise ValueError("validation_percent and test_percent leave nothing to train on")
-        return self
 
 
 class EventsDataset(DatasetSettings):

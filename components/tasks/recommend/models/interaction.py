@@ -7,7 +7,7 @@ import torch
 from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
-from bakeoff.components.nn.loop import BYTES_A_WEIGHT, Batch, Network
+from bakeoff.components.nn.network import BYTES_A_WEIGHT, Batch, Network
 from bakeoff.components.tasks.neural import NeuralSettings
 from bakeoff.components.tasks.recommend.corpus import Corpus
 from bakeoff.components.tasks.recommend.histories import Ints

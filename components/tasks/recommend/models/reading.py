@@ -14,7 +14,7 @@ from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional
 
-from bakeoff.components.nn.loop import BYTES_A_WEIGHT, Network
+from bakeoff.components.nn.network import BYTES_A_WEIGHT, Network
 from bakeoff.components.tasks.neural import NeuralModel, NeuralSettings
 from bakeoff.components.tasks.recommend.corpus import Corpus
 from bakeoff.components.tasks.recommend.histories import Floats, Histories, Ints

@@ -1,0 +1,1 @@
+"""One file a kind of completer, and the parts that they share."""

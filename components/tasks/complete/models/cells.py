@@ -1,0 +1,83 @@
+"""The two ends of every completing network: from cells to a vector a record, and back."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from bakeoff.components.tasks.complete.codebook import HOLE, Codebook
+
+BLUR = 0.04  # of a number's bands: neighbouring ones share what is learned of them
+
+
+class _Blur(nn.Module):
+    """Smooths the rows of a table that stand for the bands of a number."""
+
+    bands: Tensor
+    matrix: Tensor
+
+    def __init__(self, book: Codebook, starts: list[int]) -> None:
+        super().__init__()
+        bands: list[int] = []
+        blocks = [torch.empty(0, 0)]
+        for field, start in zip(book.fields, starts, strict=True):
+            if field.kind == "number" and field.size:
+                places = torch.arange(field.size) / field.size
+                kernel = torch.exp(-(places[:, None] - places).abs() / BLUR)
+                blocks.append(functional.normalize(kernel, dim=1))
+                bands += range(start, start + field.size)
+        self.register_buffer("bands", torch.tensor(bands, dtype=torch.int64), persistent=False)
+        self.register_buffer("matrix", torch.block_diag(*blocks), persistent=False)
+
+    def forward(self, table: Tensor) -> Tensor:
+        if not len(self.bands):
+            return table
+        smooth = self.matrix @ table.index_select(0, self.bands)
+        return table.index_copy(0, self.bands, smooth.to(table.dtype))
+
+
+class CellsIn(nn.Module):
+    """A dense layer over the one-hot cells. Each field also has a place for a hole and a new value."""
+
+    sizes: Tensor
+    starts: Tensor
+
+    def __init__(self, book: Codebook, width: int) -> None:
+        super().__init__()
+        *starts, total = np.cumsum([0, *(size + 2 for size in book.sizes)]).tolist()
+        self.table = nn.Parameter(0.3 * torch.randn(total, width) / len(starts) ** 0.5)
+        self.blur = _Blur(book, [start + 1 for start in starts])
+        self.register_buffer("sizes", torch.tensor(book.sizes), persistent=False)
+        self.register_buffer("starts", torch.tensor(starts), persistent=False)
+
+    def forward(self, codes: Tensor) -> Tensor:
+        """[..., fields] -> [..., width]"""
+        places = self.starts + codes.minimum(self.sizes) - HOLE
+        if places.is_cuda:  # the gradient of a bag waits for the device
+            return functional.embedding(places, self.blur(self.table)).sum(-2)
+        bags = functional.embedding_bag(places.flatten(0, -2), self.blur(self.table), mode="sum")
+        return bags.unflatten(0, codes.shape[:-1])
+
+    def soft(self, chances: list[Tensor]) -> Tensor:
+        """The same from each field's [..., values + 1], where the last is that of a new value."""
+        return torch.cat([functional.pad(each, (1, 0)) for each in chances], -1) @ self.blur(self.table)
+
+
+class CellsOut(nn.Module):
+    """A logit for each field's values, one for a new value, and `extra` more."""
+
+    def __init__(self, book: Codebook, width: int, extra: int = 0) -> None:
+        super().__init__()
+        self.widths = [size + 1 + extra for size in book.sizes]
+        *starts, total = np.cumsum([0, *self.widths]).tolist()
+        self.dense, self.blur = nn.Linear(width, total), _Blur(book, starts)
+
+    def forward(self, records: Tensor, rows: list[Tensor] | None = None) -> list[Tensor]:
+        """[records, width] -> each field's log chances: of all the records, or of its own `rows`."""
+        weight, bias = self.blur(self.dense.weight), self.dense.bias
+        if rows is None:
+            logits = list(functional.linear(records, weight, bias).split(self.widths, -1))
+        else:
+            parts = zip(rows, weight.split(self.widths), bias.split(self.widths), strict=True)
+            logits = [functional.linear(records[own], *layer) for own, *layer in parts]
+        return [each.log_softmax(-1) for each in logits]
