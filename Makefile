@@ -6,7 +6,7 @@ INSTALLED := .venv/.installed
 .PHONY: run test test-slow lint install
 
 run: install .git
-	@$(BIN)/bakeoff run
+	@$(BIN)/bakeoff run movies
 	@echo "To put those commands on your PATH:"
 	@echo "  source $(BIN)/activate"
 

@@ -1,4 +1,4 @@
-# The examples. `make run` runs them here, and `bakeoff init DIR --example NAME` copies one out.
+# The examples. `bakeoff run` runs them here, and `bakeoff init DIR --example NAME` copies one out.
 datasets:
   movies:
     task: recommend
@@ -17,6 +17,21 @@ datasets:
       tags: {genres: '|'}
       numbers: [year]
 
+  strikes:
+    task: complete
+    # 19,302 reports to the FAA of aircraft that struck wildlife, by way of OpenIntro. Gaps are real.
+    records:
+      source: example:strikes
+      categories: [opid, operator, atype, phase_of_flt, ac_mass, num_engs, time_of_day, state, effect, sky, species, birds_seen, birds_struck]
+      numbers: [height, speed]
+      time: date
+      time_format: '%m/%d/%Y %H:%M:%S'
+
+  digits:
+    task: classify
+    # 5,000 of the MNIST digits, by LeCun, Cortes and Burges.
+    images: {source: example:digits, size: 28}
+
 models:
   # Half the usual epochs, to keep the example short.
   movies-hybrid: {dataset: movies, kind: hybrid, epochs: 12}
@@ -30,3 +45,19 @@ models:
   movies-recent: {dataset: movies, kind: recent}
   movies-popularity: {dataset: movies, kind: popularity}
   movies-blend: {dataset: movies, kind: blend}
+
+  strikes-repconv_rnn_ae: {dataset: strikes, kind: repconv_rnn_ae}
+  strikes-autoencoder: {dataset: strikes, kind: autoencoder}
+  strikes-gain: {dataset: strikes, kind: gain}
+  strikes-knn: {dataset: strikes, kind: knn}
+  strikes-nearest: {dataset: strikes, kind: nearest}
+  strikes-mode: {dataset: strikes, kind: mode}
+
+  # Far fewer epochs than usual, to keep the example short.
+  digits-attention_cnn: {dataset: digits, kind: attention_cnn, epochs: 5}
+  digits-cnn: {dataset: digits, kind: cnn, epochs: 5}
+  digits-resnet: {dataset: digits, kind: resnet, epochs: 5}
+  # The paper's study of the learning rate.
+  digits-rate-0_01: {dataset: digits, kind: attention_cnn, epochs: 5, preset: paper, learning_rate: 0.01}
+  digits-rate-0_005: {dataset: digits, kind: attention_cnn, epochs: 5, preset: paper, learning_rate: 0.005}
+  digits-rate-0_001: {dataset: digits, kind: attention_cnn, epochs: 5, preset: paper, learning_rate: 0.001}

@@ -62,12 +62,12 @@ class Params:
     datasets: dict[str, Dataset]
     entries: dict[str, Entry]
 
-    def dataset(self, name: str | None = None, task: str | None = None) -> Dataset:
-        """The dataset of that name, or the only one; in either case, of `task` if that is given."""
+    def dataset(self, name: str | None = None, verb: str | None = None) -> Dataset:
+        """The dataset of that name, or the only one; in either case, one that answers `verb`."""
         if name is not None and name not in self.datasets:
             raise UserError(unknown("dataset", name, self.datasets))
         fitting = {
-            key: each for key, each in self.datasets.items() if task in (None, each.task.name)
+            key: each for key, each in self.datasets.items() if verb in (None, *each.settings.verbs)
         }
         if name is None and len(fitting) == 1:
             (name,) = fitting
@@ -75,7 +75,8 @@ class Params:
             raise UserError(f"choose a dataset with --dataset: {', '.join(fitting)}")
         if name not in fitting:
             subject = f"'{name}' does not have" if name else "no dataset in params.yaml has"
-            raise UserError(f"{subject} the task '{task}'")
+            needed = "`places`" if verb == "route" else f"the task '{verb}'"
+            raise UserError(f"{subject} {needed}")
         return fitting[name]
 
     def entries_of(self, dataset: Dataset) -> list[Entry]:

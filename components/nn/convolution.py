@@ -20,12 +20,11 @@ class MultiScaleBlock(nn.Module):
 
 
 class ConvBlock(nn.Sequential):
-    """A convolution, batch normalisation and ReLU; with `halve`, max pooling comes before both."""
+    """A convolution, batch normalisation and ReLU."""
 
-    def __init__(self, channels_in: int, channels_out: int, halve: bool = False) -> None:
+    def __init__(self, channels_in: int, channels_out: int, stride: int = 1) -> None:
         super().__init__(
-            nn.Conv2d(channels_in, channels_out, 3, padding=1, bias=False),
-            nn.MaxPool2d(2, ceil_mode=True) if halve else nn.Identity(),
+            nn.Conv2d(channels_in, channels_out, 3, stride, padding=1, bias=False),
             nn.BatchNorm2d(channels_out),
             nn.ReLU(inplace=True),
         )

@@ -45,7 +45,7 @@ class Network(nn.Module, Generic[Batch]):
     def loss(self, batch: Batch) -> Tensor:
         raise NotImplementedError
 
-    def groups(self) -> list[dict[str, Any]]:
+    def groups(self, steps: int) -> list[dict[str, Any]]:
         """The optimizer's groups of weights. One with `muon: True` is left to Muon, not Adam."""
         return [{"params": list(self.parameters())}]
 

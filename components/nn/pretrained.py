@@ -65,7 +65,7 @@ class Backbone(nn.Module):
         regions = states[:, -(side**2) :]
         if states.shape[1] > side**2:  # the first token sums up the picture: tell every region
             regions = regions + states[:, :1]
-        return regions.mT.unflatten(2, (side, side))
+        return regions.mT.reshape(len(maps), -1, side, side)
 
     def files(self) -> dict[str, bytes]:
         """In the library's own format, which its later releases can read."""

@@ -27,7 +27,8 @@ class RepConvBlock(nn.Module):
     def fold(self) -> None:
         assert self.narrow is not None
         assert self.wide.bias is not None
+        assert self.narrow.bias is not None
         identity = torch.eye(self.wide.in_channels, device=self.wide.weight.device)
         self.wide.weight += functional.pad(self.narrow.weight + identity[..., None], (1, 1))
-        self.wide.bias += self.narrow.bias  # type: ignore[operator]
+        self.wide.bias += self.narrow.bias
         self.narrow = None

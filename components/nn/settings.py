@@ -9,7 +9,9 @@ from bakeoff.components.settings import Settings
 class LoopSettings(Settings):
     epochs: PositiveInt | None = 24  # None leaves it to the network, which knows its data
     patience: PositiveInt = 6  # epochs without a better validation score before stopping
-    anneal: bool = False  # lower the learning rate to zero; every epoch then runs, and the last is kept
+    anneal: bool = (
+        False  # lower the learning rate to zero; every epoch then runs, and the last is kept
+    )
     batch_size: PositiveInt = 256
     learning_rate: float = Field(0.005, gt=0)
     weight_decay: float = Field(0.01, ge=0)

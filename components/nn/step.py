@@ -25,7 +25,7 @@ class Step(Generic[Batch]):
         replayed = network.replayable and device.type == "cuda" and not self.scaler.is_enabled()
         self.run = _Replay(self) if replayed else self.eagerly
 
-        groups = [{"lr": settings.learning_rate} | group for group in network.groups()]
+        groups = [{"lr": settings.learning_rate} | group for group in network.groups(steps)]
         if replayed:  # a graph would keep a plain number as it was when recorded
             groups = [each | {"lr": torch.tensor(each["lr"], device=device)} for each in groups]
         adam = torch.optim.Adam(

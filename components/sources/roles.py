@@ -6,7 +6,10 @@ from pathlib import Path
 from bakeoff.components.errors import UserError, unknown
 from bakeoff.components.sources.reader import find_header, header_key
 
-DATE = r"\d{4}-\d\d-\d\d|\d\d?[/.-]\d\d?[/.-]\d{4}"
+DATE = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d\b"
+    r"|\d\d?[ -][A-Za-z]{3,9}[ -]\d\d|[A-Za-z]{3,9}\.? \d\d?,? \d{4}"
+)
 
 
 def first_header(headers: Iterable[str], names: Sequence[str]) -> str | None:

@@ -9,12 +9,23 @@ from pathlib import Path
 from bakeoff.components import digests
 from bakeoff.components.errors import UserError
 from bakeoff.components.project import Project
-from bakeoff.components.sources.examples import example_table
+from bakeoff.components.sources.examples import example_pictures, example_table
 from bakeoff.components.sources.schema import Pictures, Table
 
 EXAMPLE = "example:"
 TMDB = "tmdb:"
-IMAGE_SUFFIXES = {".avif", ".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+IMAGE_SUFFIXES = {
+    ".avif",
+    ".bmp",
+    ".gif",
+    ".jfif",
+    ".jpeg",
+    ".jpg",
+    ".png",
+    ".tif",
+    ".tiff",
+    ".webp",
+}
 STRAY = ".", "__MACOSX", "@eaDir"
 
 
@@ -53,6 +64,8 @@ def take_snapshot(table: Table, project: Project, folder: Path) -> None:
         else:
             films = tmdb.film_table(source, project.local("tmdb"))
             films.to_csv(target, index=False, lineterminator="\n")
+    elif isinstance(table, Pictures) and table.source.startswith(EXAMPLE):
+        _pack(example_pictures(table.source), target)
     elif isinstance(table, Pictures):
         files = image_files(source)
         _pack(((file.relative_to(source).as_posix(), file.read_bytes()) for file in files), target)

@@ -1,43 +1,149 @@
-"""Writes an answer in the format that its file name asks for."""
+"""Writes an answer, a block of rows at a time, in the format that its file name asks for."""
 
-from collections.abc import Callable
+import datetime
+import json
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from numbers import Real
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import xlsxwriter
 
 from bakeoff.components.errors import UserError, unknown
+from bakeoff.components.sources.cells import as_text
 
 WORKBOOK_ROWS = 1_048_575
+WORKBOOK_CHARACTERS = 32_767
+Places = Collection[tuple[int, int]]  # rows and columns of a block
 
 
-def _write_workbook(table: pd.DataFrame, file: Path) -> None:
-    if len(table) > WORKBOOK_ROWS:
-        raise UserError(f"a workbook holds {WORKBOOK_ROWS:,} rows, not {len(table):,}; use .csv")
-    text_stays_text = {"options": {"strings_to_formulas": False, "strings_to_urls": False}}
-    table.to_excel(file, index=False, engine="xlsxwriter", engine_kwargs=text_stays_text)
+class Sink:
+    def __init__(self, file: Path) -> None:
+        self.file, self.started = file, False
+
+    def add(self, block: pd.DataFrame) -> None:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        """Called once, after the last block or a failure."""
 
 
-_WRITERS: dict[str, Callable[[pd.DataFrame, Path], object]] = {
-    ".csv": lambda table, file: table.to_csv(file, index=False),
-    ".parquet": lambda table, file: table.to_parquet(file, index=False),
-    ".jsonl": lambda table, file: table.to_json(
-        file, orient="records", lines=True, force_ascii=False
-    ),
-    ".xlsx": _write_workbook,
+class _Delimited(Sink):
+    def add(self, block: pd.DataFrame) -> None:
+        delimiter = "\t" if self.file.suffix == ".tsv" else ","
+        block.to_csv(self.file, sep=delimiter, index=False, mode="a", header=not self.started)
+        self.started = True
+
+
+class _JSONLines(Sink):
+    def add(self, block: pd.DataFrame) -> None:
+        with self.file.open("a", encoding="utf-8") as stream:
+            for row in _rows(block):
+                record = dict(zip(block.columns, row, strict=True))
+                print(json.dumps(record, ensure_ascii=False, default=str), file=stream)
+
+
+class _Parquet(Sink):
+    def add(self, block: pd.DataFrame) -> None:
+        columns = [pa.array(_one_type(cells), from_pandas=True) for _, cells in block.items()]
+        table = pa.table(columns, list(block.columns))
+        if not self.started:
+            self.writer, self.started = pq.ParquetWriter(self.file, table.schema), True
+        self.writer.write_table(table.cast(self.writer.schema))
+
+    def close(self) -> None:
+        if self.started:
+            self.writer.close()
+
+
+def _one_type(cells: "pd.Series[Any]") -> "pd.Series[Any]":
+    return as_text(cells) if cells.dtype == object else cells
+
+
+class Workbook(Sink):
+    """Text stays text: it never becomes a formula, a link or a number."""
+
+    def __init__(self, file: Path) -> None:
+        options = {"constant_memory": True, "remove_timezone": True, "nan_inf_to_errors": True}
+        self.book, self.rows = xlsxwriter.Workbook(file, options), dict[str, int]()
+        self.formats: dict[tuple[str, bool], Any] = {}
+
+    def add(self, block: pd.DataFrame, sheet: str = "table", highlighted: Places = ()) -> None:
+        page = self.book.get_worksheet_by_name(sheet) or self.book.add_worksheet(sheet)
+        done = self.rows.get(sheet, 0)
+        if done + len(block) > WORKBOOK_ROWS:
+            raise UserError(f"a sheet holds only {WORKBOOK_ROWS:,} rows; use .csv or .parquet")
+        for column, header in enumerate(block.columns if sheet not in self.rows else ()):
+            page.write_string(0, column, str(header))
+        for row, cells in enumerate(_rows(block)):
+            for column, cell in enumerate(cells):
+                if cell is not None and cell != "":
+                    self._put(page, (done + row + 1, column), cell, (row, column) in highlighted)
+        self.rows[sheet] = done + len(block)
+
+    def close(self) -> None:
+        self.book.close()
+
+    def _put(self, page: Any, place: tuple[int, int], cell: object, highlight: bool) -> None:
+        spelling = "General"
+        if isinstance(cell, datetime.date | datetime.time):
+            day = "yyyy-mm-dd" * isinstance(cell, datetime.date)
+            spelling = f"{day} {'hh:mm:ss' * (type(cell) is not datetime.date)}".strip()
+        elif not isinstance(cell, Real) or (isinstance(cell, int) and abs(cell) >= 10**15):
+            cell = str(cell)  # a workbook keeps only 15 digits
+        if (spelling, highlight) not in self.formats:
+            colour = {"bg_color": "#FFEB9C"} if highlight else {}
+            self.formats[spelling, highlight] = self.book.add_format(
+                {"num_format": spelling} | colour
+            )
+        if isinstance(cell, str) and len(cell) > WORKBOOK_CHARACTERS:
+            raise UserError(f"a workbook's cell holds only {WORKBOOK_CHARACTERS:,} characters")
+        write = page.write_string if isinstance(cell, str) else page.write
+        write(*place, cell, self.formats[spelling, highlight])
+
+
+def _rows(block: pd.DataFrame) -> list[list[Any]]:
+    """Python's own values, with None for an empty cell."""
+    return list(np.where(block.isna(), None, block.astype(object)).tolist())  # type: ignore[call-overload]
+
+
+_SINKS: dict[str, type[Sink]] = {
+    ".csv": _Delimited,
+    ".tsv": _Delimited,
+    ".parquet": _Parquet,
+    ".jsonl": _JSONLines,
+    ".xlsx": Workbook,
 }
 
 
-def write_table(table: pd.DataFrame, file: Path) -> None:
+@contextmanager
+def writing(file: Path) -> Iterator[Sink]:
     """The file appears whole or not at all."""
     suffix = file.suffix.lower()
-    if suffix not in _WRITERS:
-        raise UserError(f"{file}: {unknown('file type', suffix, _WRITERS)}")
+    if suffix not in _SINKS:
+        raise UserError(f"{file}: {unknown('file type', suffix, _SINKS)}")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=file.parent) as folder:
             draft = Path(folder, f"answer{suffix}")
-            _WRITERS[suffix](table, draft)
+            sink = _SINKS[suffix](draft)
+            try:
+                yield sink
+            finally:
+                sink.close()
             draft.replace(file)
     except OSError as error:
         raise UserError(f"cannot write {file}: {error.strerror}") from None
+    except pa.ArrowException as error:
+        raise UserError(f"cannot write {file}: {error}") from None
+
+
+def write_table(table: pd.DataFrame, file: Path) -> None:
+    with writing(file) as sink:
+        sink.add(table)

@@ -63,7 +63,9 @@ def run(params: Params, name: str) -> None:
         variants=variants(trainings, validation, test, metric),
         declined=declined,
         summary=features.summary,
-        showcase=task.insights.showcase(contestants[winner].twins[0], features, test_scores[winner][0]),
+        showcase=task.insights.showcase(
+            contestants[winner].twins[0], features, test_scores[winner][0]
+        ),
     )
     _write(evaluation, outputs)
     for each in evaluation.standings:

@@ -39,7 +39,11 @@ def run(params: Params, name: str) -> None:
             if result.expectation_config
         }
         for number, result in by_rule.items():
-            if result.success and suite[number].column.may_be_unreadable and result.result.get("unexpected_count"):
+            if (
+                result.success
+                and suite[number].column.may_be_unreadable
+                and result.result.get("unexpected_count")
+            ):
                 log.warning("left out: %s", _explain(table, frame, suite[number], result))
         failed = {number for number, result in by_rule.items() if not result.success}
         # An unreadable cell is also an empty one: a column's first fault is the one to tell.

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.special import log_softmax
 
 from bakeoff.components.tasks.results import Breakdown
 from bakeoff.components.tasks.tally import Ints, Tally, grouped
@@ -29,11 +30,6 @@ def stratified(labels: Ints, validation: float, test: float, seed: int) -> Ints:
     return np.select([places < validating, places < validating + testing], [VALIDATION, TEST])
 
 
-def softmax(logits: Floats) -> Floats:
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
-
-
 def best_sharpness(logits: Floats, labels: Ints) -> float:
     """Temperature scaling (Guo et al., 2017): the factor on the logits that best fits `labels`.
 
@@ -43,7 +39,7 @@ def best_sharpness(logits: Floats, labels: Ints) -> float:
     wanted[np.arange(len(labels)), labels] += 1
 
     def loss(sharpness: float) -> float:
-        return -(wanted * np.log(softmax(sharpness * logits.astype(float)) + 1e-300)).sum().item()
+        return -float((wanted * log_softmax(sharpness * logits, axis=1)).sum())
 
     return float(min(SHARPNESSES, key=loss))
 
@@ -71,7 +67,7 @@ class ClassScores:
         shown = np.intersect1d(_commonest(truth), truth)
         return Breakdown(
             title="By class",
-            note=f"The share of each class's test cases that are right, for at most {SHOWN_CLASSES}.",
+            note=f"Test accuracy within each class, for at most the {SHOWN_CLASSES} commonest.",
             figures={classes[each]: right[truth == each].mean() for each in shown},
         )
 

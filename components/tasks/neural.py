@@ -10,8 +10,8 @@ from bakeoff.components.errors import unknown
 from bakeoff.components.nn.device import pick_device
 from bakeoff.components.nn.loop import seeded, train
 from bakeoff.components.nn.network import Network
-from bakeoff.components.nn.settings import LoopSettings
 from bakeoff.components.nn.progress import Trial
+from bakeoff.components.nn.settings import LoopSettings
 from bakeoff.components.tasks.model import D, Model, ModelSettings, Space, Weights
 
 

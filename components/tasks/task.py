@@ -41,6 +41,11 @@ class Metric(Record):
 class DatasetSettings(Settings):
     task: str
 
+    @property
+    def verbs(self) -> list[str]:
+        """The queries that its champion answers."""
+        return [self.task]
+
     def tables(self) -> list[Table]:
         raise NotImplementedError
 

@@ -62,10 +62,13 @@ def log_pyfunc(store: Store, experiment: str, name: str, task: Task, saved: Path
 
 
 def _signature(interface: Interface) -> ModelSignature:
+    inputs = [ColSpec(TYPES[of], name, required=False) for name, of in interface.inputs.items()]
+    outputs = [ColSpec(TYPES[of], name) for name, of in interface.outputs.items()]
+    options = [_option(name, default) for name, default in interface.options.items()]
     return ModelSignature(
-        Schema([ColSpec(TYPES[of], name, required=False) for name, of in interface.inputs.items()]),
-        Schema([ColSpec(TYPES[of], name) for name, of in interface.outputs.items()]),
-        ParamSchema([_option(name, default) for name, default in interface.options.items()]),
+        Schema(list(inputs)) if inputs else None,
+        Schema(list(outputs)) if outputs else None,
+        ParamSchema(options),
     )
 
 

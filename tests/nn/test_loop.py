@@ -5,8 +5,8 @@ from bakeoff.components.errors import UserError
 from bakeoff.components.nn.device import pick_device
 from bakeoff.components.nn.loop import seeded, train
 from bakeoff.components.nn.network import Network
-from bakeoff.components.nn.settings import LoopSettings
 from bakeoff.components.nn.progress import Trial
+from bakeoff.components.nn.settings import LoopSettings
 
 
 class Climber(Network):

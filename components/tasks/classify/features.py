@@ -69,7 +69,9 @@ class Features:
         }
         album = Album(list(classes), pixels, pictures["row"].to_numpy(), labels)
         pictures = pictures[["file", "row"]].assign(label=labels, part=parts)
-        return cls(album, pictures, Facts(metric=settings.metric, left_out=left_out), tables / "images.npy")
+        return cls(
+            album, pictures, Facts(metric=settings.metric, left_out=left_out), tables / "images.npy"
+        )
 
     def save(self, folder: Path) -> None:
         self.everything.save(folder)

@@ -1,6 +1,5 @@
 """Finds each picture's class, from its folder or from a table, and any part that it is filed in."""
 
-import os
 import unicodedata
 from collections.abc import Sequence
 from pathlib import PurePosixPath
@@ -20,10 +19,10 @@ AMBIGUOUS = -1
 
 
 def filed(files: Sequence[str]) -> pd.DataFrame:
-    """A row for each file: the `label` and `part` that its folders give it. It may have no label."""
+    """A row for each file: the `part` that its folders give it, and the `label`, if any."""
     folders = [unicodedata.normalize("NFC", file).split("/")[:-1] for file in files]
-    wrapping = [name.casefold() for name in os.path.commonprefix(folders)]
-    folders = [each[len(wrapping) :] for each in folders]
+    while all(folders) and len({each[0] for each in folders}) == 1:  # a folder around all the rest
+        folders = [each[1:] for each in folders]
     # A class may be called `test`. It is a part only beside a `train` that has folders of its own.
     tops = {PART_FOLDERS.get(each[0].casefold()) for each in folders if each}
     nested = any(PART_FOLDERS.get(each[0].casefold()) == TRAINING for each in folders if each[1:])
@@ -40,7 +39,7 @@ def filed(files: Sequence[str]) -> pd.DataFrame:
 def listed(files: Sequence[str], table: pd.DataFrame, source: str) -> "pd.Series[str]":
     """[files] the label that `table` gives each, if any."""
     table = table.dropna(subset="label")
-    found = table.assign(file=matches(files, table["path"]))
+    found = table.assign(file=pd.array(_matches(files, table["path"]), "Int64"))
     for faulty, fault in [
         (found["file"].isna(), "no picture has the path"),
         (found["file"] == AMBIGUOUS, "several pictures could have the path"),
@@ -54,7 +53,7 @@ def listed(files: Sequence[str], table: pd.DataFrame, source: str) -> "pd.Series
     return labels.reindex(range(len(files)))
 
 
-def matches(files: Sequence[str], paths: "pd.Series[str]") -> list[int | None]:
+def _matches(files: Sequence[str], paths: "pd.Series[str]") -> list[int | None]:
     """Which file each path names. It may lack the first folders or the suffix, or have more."""
     whole, endings = {}, dict[str, int]()
     for number, file in enumerate(map(_plain, files)):

@@ -19,7 +19,17 @@ from bakeoff.components.tasks.task import Inputs, Proposal
 
 log = logging.getLogger(__name__)
 USUAL_HEADERS = {
-    "path": ["path", "filepath", "file", "filename", "image", "imagepath", "imageid", "photo", "id"],
+    "path": [
+        "path",
+        "filepath",
+        "file",
+        "filename",
+        "image",
+        "imagepath",
+        "imageid",
+        "photo",
+        "id",
+    ],
     "label": ["label", "class", "category", "target", "classname"],
 }
 SAMPLE = 30
@@ -64,4 +74,7 @@ def _roles(inputs: Inputs) -> dict[str, str]:
     path = choose_header("path", USUAL_HEADERS["path"], headers, inputs.data, inputs.columns)
     headers.remove(path)
     usual = headers if len(headers) == 1 else USUAL_HEADERS["label"]
-    return {"path": path, "label": choose_header("label", usual, headers, inputs.data, inputs.columns)}
+    return {
+        "path": path,
+        "label": choose_header("label", usual, headers, inputs.data, inputs.columns),
+    }

@@ -54,7 +54,9 @@ class Answers:
         `explain` adds the box, in pixels of the upright picture, and a `heat_map` as a PNG's bytes.
         A picture that cannot be read has no label, and its row has the `error`.
         """
-        listed = [pictures] if isinstance(pictures, str | PathLike | bytes | Image.Image) else pictures
+        listed = (
+            [pictures] if isinstance(pictures, str | PathLike | bytes | Image.Image) else pictures
+        )
         named = [each for number, one in enumerate(listed) for each in _named(number, one)]
         return self._answer(named, Options.given({"k": k, "explain": explain}))
 
@@ -63,7 +65,9 @@ class Answers:
         if "image" not in request:
             raise UserError("the request needs a column `image`, with the bytes of each file")
         names = request["path"] if "path" in request else range(len(request))
-        named = [(str(name), _content(each)) for name, each in zip(names, request["image"], strict=True)]
+        named = [
+            (str(name), _content(each)) for name, each in zip(names, request["image"], strict=True)
+        ]
         return self._answer(list(named), Options.given(options))
 
     def _answer(self, named: list[Named], options: Options) -> pd.DataFrame:
@@ -82,13 +86,15 @@ class Answers:
         unwanted = ["rank"] * (options.k == 1) + ["error"] * faults.empty
         return answer.drop(columns=unwanted).reset_index(drop=True)
 
-    def _batch(self, named: list[Named], options: Options, pool: ThreadPoolExecutor) -> pd.DataFrame:
+    def _batch(
+        self, named: list[Named], options: Options, pool: ThreadPoolExecutor
+    ) -> pd.DataFrame:
         size = self.model.data.size
         pixels = np.zeros((len(named), size, size, 3), np.uint8)
 
         def decode(row: int) -> str | None:
             try:
-                pixels[row] = as_rgb(_read(named[row][1]), (size, size))
+                pixels[row] = np.asarray(as_rgb(_read(named[row][1]), (size, size)))
             except UserError as error:
                 return str(error)
             return None
@@ -121,7 +127,9 @@ def _named(number: int, picture: Picture) -> list[Named]:
     if isinstance(picture, bytes | Image.Image):
         return [(str(number), picture)]
     if not isinstance(picture, str | PathLike):
-        raise UserError(f"a picture is a path, bytes or a Pillow image, not {type(picture).__name__}")
+        raise UserError(
+            f"a picture is a path, bytes or a Pillow image, not {type(picture).__name__}"
+        )
     path = Path(picture)
     if not path.exists():
         raise UserError(f"{path}: there is no such file or folder")

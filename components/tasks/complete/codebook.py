@@ -68,7 +68,9 @@ class Field(Record):
         if not self.is_time:
             return rows[column_name(self.header)]
         times = rows[TIME].dt
-        codes, parts = pd.factorize(times.hour // 4 if self.kind == "band" else getattr(times, self.kind))
+        codes, parts = pd.factorize(
+            times.hour // 4 if self.kind == "band" else getattr(times, self.kind)
+        )
         names = [BAND_NAMES[int(n)] if self.kind == "band" else f"{n:02.0f}" for n in parts]
         return pd.Series(pd.array(names, "str").take(codes, allow_fill=True), rows.index)
 
@@ -102,7 +104,9 @@ class Codebook(Record):
 
     @classmethod
     def fit(cls, rows: pd.DataFrame, records: Records, hours: bool) -> Self:
-        kinds = dict.fromkeys(records.categories, "category") | dict.fromkeys(records.numbers, "number")
+        kinds = dict.fromkeys(records.categories, "category") | dict.fromkeys(
+            records.numbers, "number"
+        )
         fields = [
             Field.fit(header, kind, header in (records.fill or kinds), rows)
             for header, kind in kinds.items()

@@ -1,10 +1,12 @@
 """Platt scaling of each field's confidence, so that 0.8 means right four times in five."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 UNCHANGED = np.array([1.0, 0.0])  # the slope and the offset, on the log odds
 PULL = 2  # toward UNCHANGED, which keeps a field with few cases from being bent out of shape
 ITERATIONS = 25

@@ -65,4 +65,9 @@ def score(
     exam = features.exam(split, most)
     own_gaps = None if most else features.own_gaps_exam(split)
     units = min(len(exam.codes), MOST_UNITS)
-    return CellScores(model.data.book.fields, units, mark(model, exam), own_gaps and mark(model, own_gaps))
+    return CellScores(
+        model.data.book.fields,
+        units,
+        mark(model, exam),
+        mark(model, own_gaps) if own_gaps else None,
+    )

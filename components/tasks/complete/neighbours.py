@@ -34,7 +34,9 @@ class Neighbours:
 
     def cut(self, window: int) -> Self:
         """[rows, ...] -> [windows, window, ...]"""
-        return type(self)(*(each.unflatten(0, (-1, window)) for each in (self.codes, self.nearness)))
+        return type(self)(
+            *(each.unflatten(0, (-1, window)) for each in (self.codes, self.nearness))
+        )
 
     def likeness(self, codes: Tensor) -> Tensor:
         """[..., rows, 5 * fields] how near they are, and which of the three cells are alike."""

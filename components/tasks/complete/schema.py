@@ -46,8 +46,12 @@ class Records(Settings):
             literal = self.literal.get(header, [])
             holes = tuple(marker for marker in missing if marker not in literal)
             doubtful = tuple(marker for marker in MARKERS if marker not in (*literal, *missing))
-            columns.append(Column(column_name(header), header, "id", missing=holes, doubtful=doubtful))
-        columns += [Column(column_name(each), each, "number", missing=missing) for each in self.numbers]
+            columns.append(
+                Column(column_name(header), header, "id", missing=holes, doubtful=doubtful)
+            )
+        columns += [
+            Column(column_name(each), each, "number", missing=missing) for each in self.numbers
+        ]
         if self.time:
             columns.append(
                 Column(TIME, self.time, "time", time_format=self.time_format, missing=missing)

@@ -11,10 +11,10 @@ import pandas as pd
 from bakeoff.components.errors import UserError
 from bakeoff.components.sources.columns import as_numbers
 from bakeoff.components.sources.reader import find_header, header_key, read_table
+from bakeoff.components.sources.roles import DATE, first_header, refuse_other_roles, undecided
 from bakeoff.components.tasks.recommend import RECOMMEND
 from bakeoff.components.tasks.recommend.events import MAX_TYPES
 from bakeoff.components.tasks.recommend.roles import USUAL_HEADERS
-from bakeoff.components.sources.roles import DATE, first_header, refuse_other_roles, undecided
 from bakeoff.components.tasks.task import Inputs, Proposal
 
 log = logging.getLogger(__name__)

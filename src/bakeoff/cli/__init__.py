@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from bakeoff.cli import projects, queries, tuning
+from bakeoff.cli import classifying, completing, projects, recommending, tuning
 from bakeoff.components.errors import USER_ERROR_STATUS, UserError
 
 app = typer.Typer(
@@ -22,9 +22,11 @@ app.command()(projects.status)
 app.command()(projects.report)
 app.command()(projects.up)
 app.command()(tuning.tune)
-app.command(context_settings={"allow_extra_args": True})(queries.recommend)
-app.command()(queries.similar)
-app.command()(queries.rate)
+app.command(context_settings={"allow_extra_args": True})(recommending.recommend)
+app.command()(recommending.similar)
+app.command()(recommending.rate)
+app.command()(completing.complete)
+app.command()(classifying.classify)
 app.command(hidden=True)(projects.stage)
 
 

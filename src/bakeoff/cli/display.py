@@ -17,7 +17,13 @@ if TYPE_CHECKING:
     from bakeoff.components.tracking.champion import Champion
 
 SHOWN_ROWS = 200
-SAMPLE_ARGUMENTS = {"recommend": "--user {user}", "rate": "PAIRS.csv"}
+SAMPLE_ARGUMENTS = {
+    "recommend": "--user {user}",
+    "rate": "PAIRS.csv",
+    "complete": "TABLE.csv --out filled.csv",
+    "classify": "PICTURE.jpg --explain",
+    "profile": "--all",
+}
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -32,12 +38,13 @@ def _print_table(headers: Sequence[str], rows: Iterable[Iterable[object]]) -> No
     console.print(table)
 
 
-def show_answer(answer: pd.DataFrame) -> None:
+def show_answer(answer: pd.DataFrame, total: int | None = None) -> None:
+    """`total` is the number of rows, if `answer` has only the first."""
     shown = answer.head(SHOWN_ROWS).round(4).astype(object).fillna("")
     shown = shown.loc[:, (shown != "").any() | shown.empty]
-    _print_table(list(shown.columns), shown.itertuples(index=False))
-    if len(answer) > len(shown):
-        print(f"... and {len(answer) - len(shown):,} more rows. --out FILE writes them all.")
+    _print_table(list(map(str, shown.columns)), shown.itertuples(index=False))
+    if (more := (total or len(answer)) - len(shown)) > 0:
+        print(f"... and {more:,} more rows. --out FILE writes them all.")
 
 
 def show_status(evaluation: Evaluation | None, champion: "Champion | None") -> None:
@@ -73,7 +80,7 @@ def _show_leaderboard(evaluation: Evaluation) -> None:
 
 
 def show_next_steps(evaluation: Evaluation, name_dataset: bool) -> None:
-    user = shlex.quote(evaluation.showcase[0]["user"])
+    user = shlex.quote(evaluation.showcase.get("user", ""))
     query = f"bakeoff {evaluation.task} {SAMPLE_ARGUMENTS[evaluation.task].format(user=user)}"
     print(f"\nNext:\n  {query}{f' --dataset {evaluation.dataset}' if name_dataset else ''}")
     print("  bakeoff report    # the results, as one HTML page")

@@ -21,13 +21,18 @@ Datasets = Annotated[list[str] | None, Argument(help="Datasets in params.yaml; b
 
 def init(
     folder: Annotated[Path, Argument(help="Where the project goes.")],
-    example: Annotated[str | None, Option(help="Start from an example: movies.")] = None,
-    task: Annotated[
-        str | None, Option(help="What to do with your data: recommend or rate.")
+    example: Annotated[
+        str | None, Option(help="Start from an example: movies, strikes, digits or pink-line.")
     ] = None,
-    data: Annotated[Path | None, Option(help="Your table of events.", exists=True)] = None,
+    task: Annotated[
+        str | None, Option(help="What to do: recommend, rate, complete, classify or profile.")
+    ] = None,
+    data: Annotated[
+        Path | None, Option(help="Your table, or your folder of class folders.", exists=True)
+    ] = None,
     items: Annotated[Path | None, Option(help="A table of items.", exists=True)] = None,
-    images: Annotated[Path | None, Option(help="Pictures named by item.", exists=True)] = None,
+    images: Annotated[Path | None, Option(help="A folder of pictures.", exists=True)] = None,
+    users: Annotated[Path | None, Option(help="A table of users.", exists=True)] = None,
     column: Annotated[list[str] | None, Option(help="Settle a role, as in user=buyer.")] = None,
     name: Annotated[
         str | None, Option(help="The dataset's name; by default, the folder's.")
@@ -37,13 +42,14 @@ def init(
     from bakeoff import scaffold
     from bakeoff.components.tasks.task import Inputs
 
-    if example and not any([task, data, items, images, column, name]):
+    if example and not any([task, data, items, images, users, column, name]):
         params = scaffold.example_params(example)
     elif task and data and not example:
         if not all("=" in pair for pair in column or []):
             raise UserError("--column takes ROLE=NAME, such as user=buyer")
         columns = dict(pair.split("=", 1) for pair in column or [])
-        params = scaffold.proposed_params(folder, name, task, Inputs(data, items, images, columns))
+        inputs = Inputs(data, items, images, users, columns)
+        params = scaffold.proposed_params(folder, name, task, inputs)
     else:
         raise UserError("give either --example NAME alone, or --task TASK and --data FILE")
     scaffold.create_project(folder, params)
@@ -80,7 +86,8 @@ def run(datasets: Datasets = None) -> None:
         display.show_status(evaluation, champion)
     first, _ = results[names[0]]
     assert first
-    display.show_next_steps(first, name_dataset=len(params.datasets) > 1)
+    rivals = [each for each in params.datasets.values() if each.task.name == first.task]
+    display.show_next_steps(first, name_dataset=len(rivals) > 1)
 
 
 def status(datasets: Datasets = None) -> None:

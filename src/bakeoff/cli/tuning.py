@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from bakeoff.cli.queries import Dataset
+from bakeoff.cli.query import Dataset
 from bakeoff.components.project import Project
 
 

@@ -1,4 +1,4 @@
-"""Lu's attention CNN: convolutions, then a tanh MLP that scores regions, softmax and a weighted sum.
+"""Lu's attention CNN: convolutions, a tanh MLP that scores regions, softmax and a weighted sum.
 
 The paper gives no layers, so the trunk is ours. Its equations score moments in a sequence; here
 those are the regions of the last maps.

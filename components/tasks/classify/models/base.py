@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.special import softmax
 
 from bakeoff.components.errors import UserError
-from bakeoff.components.tasks.classes import Floats, best_sharpness, softmax
+from bakeoff.components.tasks.classes import Floats, best_sharpness
 from bakeoff.components.tasks.classify.album import Album, Pixels
 from bakeoff.components.tasks.model import CALIBRATION, Model, S
 from bakeoff.components.tasks.tally import Ints
@@ -42,7 +43,7 @@ class Classifier(Model[S, Album]):
         logits = self.logits(pixels)
         if not np.isfinite(logits).all():
             raise UserError("the model gave scores that are not finite")
-        return softmax(logits * np.float32(self.weights.get(CALIBRATION, [1])[0]))
+        return np.asarray(softmax(logits * float(self.weights.get(CALIBRATION, [1])[0]), axis=1))
 
     def calibrate(self, features: "Features") -> None:
         album = features.held_out("validation")

@@ -49,7 +49,7 @@ class TunedNetwork(RegionNetwork):
         self.backbone.eval()  # small batches would spoil its normalisation statistics
         return self
 
-    def groups(self) -> list[dict[str, Any]]:
+    def groups(self, steps: int) -> list[dict[str, Any]]:
         slow = {"params": list(self.backbone.parameters()), "lr": self.backbone_rate}
         return [{"params": list(self.head.parameters())}, slow]
 
@@ -89,7 +89,7 @@ class FrozenNetwork(TunedNetwork):
             self.judged[key] = self._quickly(pixels)
         return self.judged[key].to(self.device, torch.float32)
 
-    def groups(self) -> list[dict[str, Any]]:
+    def groups(self, steps: int) -> list[dict[str, Any]]:
         return [{"params": list(self.head.parameters())}]
 
     def finish(self) -> None:

@@ -59,7 +59,7 @@ class Head(nn.Module):
         lead = (regions @ (weights[classes] - weights.mean(0)).unsqueeze(-1)).squeeze(-1)
         if self.attention:
             lead = lead * self.attention.weights(regions)
-        return lead.unflatten(1, maps.shape[2:])
+        return lead.view(-1, *maps.shape[2:])
 
 
 class RegionNetwork(Network[tuple[Tensor, ...]]):

@@ -12,24 +12,25 @@ from bakeoff.components.nn.convolution import ConvBlock, MultiScaleBlock
 from bakeoff.components.tasks.classify.album import Album
 from bakeoff.components.tasks.classify.models.regions import Head, RegionNetwork, RegionSettings
 
+HIGHEST_MUON_RATE = 0.2
 LARGEST_SIZE = 64  # by default
 LARGEST_STAGE_SIZE = 40  # a larger picture is first halved by cheaper blocks
 
 
 class ScratchSettings(RegionSettings):
-    SPACE = {"muon_rate": (0.02, 0.4)}
+    SPACE = {"muon": (30, 600)}
     # The paper gives no sizes. Of the learning rates that it studies, it favours 0.001.
     PRESETS = {
-        "paper": {"muon_rate": 0, "learning_rate": 0.001, "smoothing": 0},
-        "large": {"width": 128, "depth": 2, "epochs": 60, "batch_size": 512, "erase": 0.5},
+        "paper": {"muon": 0, "learning_rate": 0.001, "smoothing": 0},
+        "large": {"width": 144, "depth": 2, "epochs": 60, "batch_size": 512, "erase": 0.5},
     }
 
     width: int = Field(48, ge=4)  # channels of the first stage; the second has twice as many
     depth: PositiveInt = 1  # pairs of convolutions in the second stage
     size: int | None = Field(None, ge=8, le=512)  # by default, the dataset's, up to 64
-    batch_size: int = Field(128, ge=2)
-    learning_rate: PositiveFloat = 0.01
-    muon_rate: NonNegativeFloat = 0.1  # for the filters; at 0, they are left to Adam too
+    batch_size: int = Field(256, ge=2)
+    learning_rate: PositiveFloat = 0.003
+    muon: NonNegativeFloat = 150  # the filters' learning rate times the steps; at 0, Adam has them
 
 
 def pair(channels: int) -> nn.Module:
@@ -42,8 +43,8 @@ def trunk(settings: ScratchSettings, size: int, body: Callable[[int], nn.Module]
     while size > LARGEST_STAGE_SIZE:
         blocks.append(MultiScaleBlock(channels, 16))
         size, channels = size // 2, 16
-    blocks += [ConvBlock(channels, width, halve=True), ConvBlock(width, width)]
-    blocks.append(ConvBlock(width, 2 * width, halve=True))
+    blocks += [ConvBlock(channels, width // 3), ConvBlock(width // 3, width, stride=2)]
+    blocks += [ConvBlock(width, width), ConvBlock(width, 2 * width, stride=2)]
     return nn.Sequential(*blocks, *(body(2 * width) for _ in range(settings.depth)))
 
 
@@ -61,16 +62,16 @@ class ScratchNetwork(RegionNetwork):
         size = settings.size or min(album.size, LARGEST_SIZE)
         head = Head(2 * settings.width, len(album.classes), attention)
         super().__init__(settings, album, size, trunk(settings, size, body), head)
-        self.muon_rate = settings.muon_rate
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.muon = settings.muon
+        self.to(memory_format=torch.channels_last)
 
     @property
     def epochs_needed(self) -> int:
         return int(np.clip(3000 / len(self.album) ** 0.5, 5, 60))
 
-    def groups(self) -> list[dict[str, Any]]:
+    def groups(self, steps: int) -> list[dict[str, Any]]:
         blocks = (block for block in self.modules() if isinstance(block, ConvBlock))
-        filters = [block[0].weight for block in blocks if self.muon_rate][1:]
+        filters = [block[0].weight for block in blocks if self.muon][1:]
         rest = [each for each in self.parameters() if not any(each is other for other in filters)]
-        muon = {"params": filters, "lr": self.muon_rate, "muon": True}
+        muon = {"params": filters, "lr": min(self.muon / steps, HIGHEST_MUON_RATE), "muon": True}
         return [{"params": rest}, muon] if filters else [{"params": rest}]

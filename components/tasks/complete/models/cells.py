@@ -37,7 +37,7 @@ class _Blur(nn.Module):
 
 
 class CellsIn(nn.Module):
-    """A dense layer over the one-hot cells. Each field also has a place for a hole and a new value."""
+    """A dense layer over the one-hot cells. A field also has places for a hole and a new value."""
 
     sizes: Tensor
     starts: Tensor
@@ -56,11 +56,12 @@ class CellsIn(nn.Module):
         if places.is_cuda:  # the gradient of a bag waits for the device
             return functional.embedding(places, self.blur(self.table)).sum(-2)
         bags = functional.embedding_bag(places.flatten(0, -2), self.blur(self.table), mode="sum")
-        return bags.unflatten(0, codes.shape[:-1])
+        return bags.view(*codes.shape[:-1], -1)
 
     def soft(self, chances: list[Tensor]) -> Tensor:
         """The same from each field's [..., values + 1], where the last is that of a new value."""
-        return torch.cat([functional.pad(each, (1, 0)) for each in chances], -1) @ self.blur(self.table)
+        cells = torch.cat([functional.pad(each, (1, 0)) for each in chances], -1)
+        return torch.matmul(cells, self.blur(self.table))
 
 
 class CellsOut(nn.Module):
@@ -73,7 +74,7 @@ class CellsOut(nn.Module):
         self.dense, self.blur = nn.Linear(width, total), _Blur(book, starts)
 
     def forward(self, records: Tensor, rows: list[Tensor] | None = None) -> list[Tensor]:
-        """[records, width] -> each field's log chances: of all the records, or of its own `rows`."""
+        """[records, width] -> each field's log chances, of all the records or of its `rows`."""
         weight, bias = self.blur(self.dense.weight), self.dense.bias
         if rows is None:
             logits = list(functional.linear(records, weight, bias).split(self.widths, -1))

@@ -1,4 +1,4 @@
-"""GAIN (Yoon, Jordon and van der Schaar, 2018): a critic tries to tell filled cells from given ones.
+"""GAIN (Yoon, Jordon and van der Schaar, 2018): a critic tells filled cells from given ones.
 
 The original reconstructs only the given cells, by squared error, and does little better than the
 mode on categories. To give it a fair chance, its generator has a softmax for each field, learns

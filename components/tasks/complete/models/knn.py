@@ -59,7 +59,9 @@ class KNN(Completer[KNNSettings]):
             if other != field:
                 agreement += relevance * (asked[:, other, None] == columns[other])
         top, nearest = torch.as_tensor(agreement).topk(min(self.settings.neighbours, len(counts)))
-        weights = (self.settings.sharpness * top + torch.as_tensor(counts)[nearest].log()).softmax(1)
+        weights = (self.settings.sharpness * top + torch.as_tensor(counts)[nearest].log()).softmax(
+            1
+        )
         values = torch.as_tensor(columns[field], dtype=torch.int64)[nearest]
         return torch.zeros(len(asked), size).scatter_add(1, values, weights).numpy()
 
@@ -75,7 +77,10 @@ def _relevance(codes: Codes) -> np.ndarray:
     fields = range(codes.shape[1])
     told = np.array(
         [
-            [entropy(codes[:, a], shuffled[:, b]) - entropy(codes[:, a], codes[:, b]) for b in fields]
+            [
+                entropy(codes[:, a], shuffled[:, b]) - entropy(codes[:, a], codes[:, b])
+                for b in fields
+            ]
             for a in fields
         ]
     )

@@ -49,7 +49,7 @@ class MaskedSettings(NeuralSettings):
 
 
 class MaskedNetwork(Network[tuple[Tensor, ...]]):
-    """A subclass says how `read` describes each record. With `copy`, a hole may copy a neighbour."""
+    """A subclass says how to `read` each record. With `copy`, a hole may copy a neighbour."""
 
     replayable = True
 
@@ -82,7 +82,9 @@ class MaskedNetwork(Network[tuple[Tensor, ...]]):
         runs = places[:, :1] + steps - len(steps) // 2
         rows = np.floor(np.where(some(OUT_OF_ORDER, 1), places, runs)).astype(np.int64)
         ends = np.where(some(CUT_SHORT, 1), len(steps) ** random.random((batch_size, 1)), np.inf)
-        absent = (rows < 0) | (rows >= total) | (steps >= ends.round() if settings.varied else False)
+        absent = (
+            (rows < 0) | (rows >= total) | (steps >= ends.round() if settings.varied else False)
+        )
         truth = np.where(absent[..., None], HOLE, self.ledger.codes[rows.clip(0, total - 1)])
 
         fields, gaps = truth.shape[-1], self.ledger.gaps
@@ -117,14 +119,12 @@ class MaskedNetwork(Network[tuple[Tensor, ...]]):
             named = (truth < self.cells_in.sizes) | ~copied.any(-1)
             ways = ways.masked_fill(~torch.cat([named[..., None], copied], -1), -1e4)
         surprise, known = -ways.logsumexp(-1), truth != HOLE
-        weights = sum(
-            weight * cells / cells.sum().clamp(min=1)
-            for weight, cells in [
-                (self.settings.masked_weight, known & (shown == HOLE)),
-                (self.settings.all_weight, known),
-            ]
-        )
-        return (surprise * weights).sum()
+
+        def mean(cells: Tensor) -> Tensor:
+            return torch.sum(surprise * cells) / cells.sum().clamp(min=1)
+
+        on_masked, on_all = mean(known & (shown == HOLE)), mean(known)
+        return self.settings.masked_weight * on_masked + self.settings.all_weight * on_all
 
     def forward(self, codes: Tensor) -> Iterator[Chances]:
         """[rows, fields]"""

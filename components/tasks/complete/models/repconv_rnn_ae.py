@@ -1,11 +1,11 @@
 """Cao, Bu and Han's RepConv-RNN-AE, which reads a window of records as a sequence.
 
-The encoder is three RepConv blocks and recurrent layers. The decoder is recurrent layers, two rounds
-of upsampling and RepConv, and a convolution of kernel 1. The paper does not say where it downsamples:
-here, after the second and third blocks. Its recurrent layers are taken to be bidirectional GRUs.
+The encoder is three RepConv blocks and recurrent layers. The decoder is recurrent layers, two
+rounds of upsampling and RepConv, and a convolution of kernel 1. The paper does not say where it
+downsamples: here, after the second and third blocks. Nor does it name a cell: ours is a BiGRU.
 
-A quarter of the length cannot carry every record's cells, so by default each record also skips the
-bottleneck, and a hole may copy the nearest value above or below it, even one never seen in training.
+A quarter of the length cannot carry every record's cells. So by default each record also skips the
+bottleneck, and a hole may copy the nearest value above or below it, even one new since training.
 """
 
 from pydantic import Field, PositiveInt

@@ -1,22 +1,15 @@
-"""The commands that answer from a champion."""
+"""The commands that recommend and rate items."""
 
 import logging
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
-import bakeoff
+from bakeoff.cli.query import Dataset, Model, Out, Query
 from bakeoff.components.errors import UserError
-from bakeoff.components.project import Project
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 log = logging.getLogger(__name__)
-Dataset = Annotated[str | None, Option(help="Needed only where several fit.")]
-Model = Annotated[str | None, Option(help="Answer from this entry or kind, not the champion.")]
-Out = Annotated[Path | None, Option(help="Write a .csv, .parquet, .xlsx or .jsonl file.")]
 K = Annotated[int, Option("-k", min=1, help="How many items each.")]
 Allow = Annotated[Path | None, Option(help="A table of the only items that may be given.")]
 Deny = Annotated[Path | None, Option(help="A table of items that may not be given.")]
@@ -52,9 +45,9 @@ def recommend(
     if context.args and len(history or []) != 1:
         raise UserError(f"unexpected '{context.args[0]}': only one --history takes several ids")
     history = [*history, *context.args] if history else None
-    query = _Query("recommend", dataset, out)
+    query = Query("recommend", dataset, out)
     request = query.read(users, "user").drop_duplicates() if users else user
-    options = query.filters(allow, deny, where, cap, columns)
+    options = _filters(query, allow, deny, where, cap, columns)
     options["exclude"] = query.read(exclude, "user", "item") if exclude else None
     answers = query.load(model)
     answer = answers.recommend(
@@ -82,8 +75,8 @@ def similar(
     out: Out = None,
 ) -> None:
     """List the items most like an item."""
-    query = _Query("recommend", dataset, out)
-    options = query.filters(allow, deny, where, cap, columns)
+    query = Query("recommend", dataset, out)
+    options = _filters(query, allow, deny, where, cap, columns)
     query.deliver(query.load(model).similar(items, k=k, **options))
 
 
@@ -94,7 +87,7 @@ def rate(
     out: Out = None,
 ) -> None:
     """Predict the rating that each user would give each item."""
-    query = _Query("rate", dataset, out)
+    query = Query("rate", dataset, out)
     request = query.read(pairs, "user", "item")
     answer = query.load(model).rate(request)
     if strangers := (answer["basis"] != "pair").sum():
@@ -102,53 +95,16 @@ def rate(
     query.deliver(answer)
 
 
-class _Query:
-    """One command's dataset, input files and output."""
-
-    def __init__(self, task: str, dataset: str | None, out: Path | None) -> None:
-        from bakeoff.components.params import read_params
-        from bakeoff.components.sources.snapshot import source_path
-
-        params = read_params(Project.find())
-        self.dataset, self.out = params.dataset(dataset, task), out
-        for each in params.datasets.values():
-            for table in each.settings.tables():
-                self._protect(source_path(table, params.project))
-
-    def load(self, model: str | None) -> Any:
-        return bakeoff.load(self.dataset.name, model=model)
-
-    def read(self, file: Path, *roles: str) -> "pd.DataFrame":
-        from bakeoff.components.tasks.recommend.roles import read_ids
-
-        self._protect(file)
-        own = {column.name: column.header for column in self.dataset.settings.tables()[0].columns}
-        return read_ids(file, {role: own[role] for role in roles})
-
-    def filters(
-        self,
-        allow: Path | None,
-        deny: Path | None,
-        where: list[str] | None,
-        cap: list[str] | None,
-        columns: list[str] | None,
-    ) -> dict[str, Any]:
-        if cap and len(cap) > 1:
-            raise UserError("only one --cap can be given")
-        options = {"where": where, "cap": cap and cap[0], "columns": columns}
-        lists = {"allow": allow, "deny": deny}.items()
-        return options | {name: self.read(file, "item") for name, file in lists if file}
-
-    def deliver(self, answer: "pd.DataFrame") -> None:
-        from bakeoff.cli.display import show_answer
-        from bakeoff.components.sources.writer import write_table
-
-        if self.out is None:
-            show_answer(answer)
-        else:
-            write_table(answer, self.out)
-            log.info("Wrote %s rows to %s", f"{len(answer):,}", self.out)
-
-    def _protect(self, file: Path) -> None:
-        if self.out and self.out.resolve() == file.resolve():
-            raise UserError(f"{self.out} is one of the inputs; give --out another name")
+def _filters(
+    query: Query,
+    allow: Path | None,
+    deny: Path | None,
+    where: list[str] | None,
+    cap: list[str] | None,
+    columns: list[str] | None,
+) -> dict[str, Any]:
+    if cap and len(cap) > 1:
+        raise UserError("only one --cap can be given")
+    options = {"where": where, "cap": cap and cap[0], "columns": columns}
+    lists = {"allow": allow, "deny": deny}.items()
+    return options | {name: query.read(file, "item") for name, file in lists if file}

@@ -1,0 +1,58 @@
+"""What the commands that answer from a champion share: their dataset, inputs and output."""
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+import bakeoff
+from bakeoff.components.errors import UserError
+from bakeoff.components.project import Project
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+log = logging.getLogger(__name__)
+Dataset = Annotated[str | None, Option(help="Needed only where several fit.")]
+Model = Annotated[str | None, Option(help="Answer from this entry or kind, not the champion.")]
+Out = Annotated[Path | None, Option(help="Write a .csv, .tsv, .parquet, .xlsx or .jsonl file.")]
+
+
+class Query:
+    def __init__(self, verb: str, dataset: str | None, *outputs: Path | None) -> None:
+        from bakeoff.components.params import read_params
+        from bakeoff.components.sources.snapshot import source_path
+
+        params = read_params(Project.find())
+        self.project, self.outputs = params.project, outputs
+        self.dataset = params.dataset(dataset, verb)
+        for each in params.datasets.values():
+            for table in each.settings.tables():
+                self.protect(source_path(table, params.project))
+
+    def load(self, model: str | None) -> Any:
+        return bakeoff.load(self.dataset.name, model=model)
+
+    def read(self, file: Path, *roles: str) -> "pd.DataFrame":
+        from bakeoff.components.tasks.recommend.roles import read_ids
+
+        self.protect(file)
+        own = {column.name: column.header for column in self.dataset.settings.tables()[0].columns}
+        return read_ids(file, {role: own[role] for role in roles})
+
+    def deliver(self, answer: "pd.DataFrame") -> None:
+        from bakeoff.cli.display import show_answer
+        from bakeoff.components.sources.writer import write_table
+
+        if out := self.outputs[0]:
+            write_table(answer, out)
+            log.info("Wrote %s rows to %s", f"{len(answer):,}", out)
+        else:
+            show_answer(answer)
+
+    def protect(self, source: Path) -> None:
+        """No output may replace an input."""
+        for out in filter(None, self.outputs):
+            if out.resolve() == source.resolve():
+                raise UserError(f"{out} is one of the inputs; give the output another name")
