@@ -73,6 +73,8 @@ stages:
     foreach: ${datasets}
     do:
       cmd: bakeoff stage evaluate ${key}
+      params:
+        - datasets.${key}
       deps:
         - data/bakeoff/_fingerprints/evaluate-${key}.json
         - data/bakeoff/${key}/raw

@@ -32,6 +32,35 @@ datasets:
     # 5,000 of the MNIST digits, by LeCun, Cortes and Burges.
     images: {source: example:digits, size: 28}
 
+  pink-line:
+    task: rate
+    note: &simulated The stations and attractions are from Ritthipakdee and Leenawong (2025). The tourists, times and attributes are simulated and the categories model-labelled, so no figure or itinerary here is about real visits.
+    events: &ratings {source: example:pink-line-ratings, user: tourist, wide: true}
+    items: &places
+      source: example:pink-line-places
+      item: place
+      title: name
+      tags: {category: '|'}
+      numbers: [stay, influencers, likes]
+    users: &tourists {source: example:pink-line-tourists, user: tourist, categories: [party], numbers: [age]}
+    places:
+      category: category
+      station: station
+      walk: walk
+      stay: stay
+      opens: opens
+      closes: closes
+      stations: {source: example:pink-line-stations, station: code, name: name, minutes: minutes}
+    split: {by: random}
+
+  pink-line-types:
+    task: profile
+    note: *simulated
+    events: *ratings
+    items: *places
+    users: *tourists
+    category: category
+
 models:
   # Half the usual epochs, to keep the example short.
   movies-hybrid: {dataset: movies, kind: hybrid, epochs: 12}
@@ -61,3 +90,9 @@ models:
   digits-rate-0_01: {dataset: digits, kind: attention_cnn, epochs: 5, preset: paper, learning_rate: 0.01}
   digits-rate-0_005: {dataset: digits, kind: attention_cnn, epochs: 5, preset: paper, learning_rate: 0.005}
   digits-rate-0_001: {dataset: digits, kind: attention_cnn, epochs: 5, preset: paper, learning_rate: 0.001}
+
+  pink-line-ncf: {dataset: pink-line, kind: ncf}
+  pink-line-bias: {dataset: pink-line, kind: bias}
+  pink-line-types-mlp: {dataset: pink-line-types, kind: mlp}
+  pink-line-types-paper: {dataset: pink-line-types, kind: mlp, preset: paper}
+  pink-line-types-majority: {dataset: pink-line-types, kind: majority}

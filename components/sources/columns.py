@@ -2,15 +2,17 @@
 
 import re
 import warnings
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
 from bakeoff.components.errors import UserError
+from bakeoff.components.sources.clock import minutes_of_day
 from bakeoff.components.sources.ids import as_ids
 from bakeoff.components.sources.reader import find_header
-from bakeoff.components.sources.schema import ROW, Column, Table
+from bakeoff.components.sources.schema import ROW, Column, Table, WideTable
 
 ISO = "ISO8601"
 NO_VALUE = ["na", "n/a", "#n/a", "nan", "null", "none", r"\n", "-"]
@@ -18,7 +20,10 @@ NO_VALUE = ["na", "n/a", "#n/a", "nan", "null", "none", r"\n", "-"]
 
 def typed(cells: pd.DataFrame, table: Table) -> pd.DataFrame:
     """Keep the columns that have a role. Cells of the wrong type are kept aside for validation."""
-    result = pd.DataFrame({ROW: cells.index}, index=cells.index)
+    if isinstance(table, WideTable):
+        cells = _lengthened(cells, table)
+    rows, cells = cells.index, cells.reset_index(drop=True)
+    result = pd.DataFrame({ROW: rows})
     for column in table.columns:
         text = cells[find_header(column.header, cells.columns, table.source)]
         if column.missing:
@@ -30,10 +35,27 @@ def typed(cells: pd.DataFrame, table: Table) -> pd.DataFrame:
         else:
             # `NA` can be somebody's id, but it cannot be a number or a time.
             text = text.mask(text.str.lower().isin(NO_VALUE))
-            values = as_numbers(text) if column.type == "number" else _times(text, column, table)
+            if column.type == "time":
+                values: pd.Series[Any] = _times(text, column, table)
+            elif column.type == "clock":
+                values = text.map(minutes_of_day, na_action="ignore").astype("float64")
+            else:
+                values = as_numbers(text)
             result[column.name] = values
             result[column.unreadable] = text.where(values.isna())
-    return result.reset_index(drop=True)
+    return result
+
+
+def _lengthened(cells: pd.DataFrame, table: WideTable) -> pd.DataFrame:
+    """A row for each cell that has a rating."""
+    user, item, rating = (column.header for column in table.columns)
+    others = [find_header(header, cells.columns, table.source) for header in (user, *table.skip)]
+    grid = cells.drop(columns=others)
+    grid = grid.mask(grid.apply(lambda column: column.str.lower().isin(NO_VALUE)))
+    rows, columns = grid.notna().to_numpy().nonzero()
+    users, items = cells[others[0]].to_numpy()[rows], grid.columns[columns]
+    long = {user: users, item: items, rating: grid.to_numpy()[rows, columns]}
+    return pd.DataFrame(long, cells.index[rows], dtype="str")
 
 
 def as_numbers(text: "pd.Series[str]") -> "pd.Series[float]":

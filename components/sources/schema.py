@@ -13,7 +13,7 @@ class Column:
 
     name: str
     header: str
-    type: Literal["id", "text", "prose", "number", "time"]
+    type: Literal["id", "text", "prose", "number", "time", "clock"]
     required: bool = False
     unique: bool = False
     min_distinct: int = 0
@@ -39,8 +39,20 @@ class Table:
 
 
 @dataclass(frozen=True)
+class WideTable(Table):
+    """One row a user and one column an item. Its three columns are the user, item and rating."""
+
+    skip: tuple[str, ...]  # the headers that are not items
+
+
+@dataclass(frozen=True)
 class Pictures(Table):
     """A folder of images. It becomes an array of pixels, and a table of the files' names."""
 
     height: int
     width: int
+
+
+@dataclass(frozen=True)
+class Timetable(Table):
+    """A GTFS feed. It becomes a table of each line's stops, with typical times."""

@@ -3,7 +3,7 @@
 import datetime
 import json
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from numbers import Real
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -123,20 +123,13 @@ _SINKS: dict[str, type[Sink]] = {
 
 
 @contextmanager
-def writing(file: Path) -> Iterator[Sink]:
+def _draft_of(file: Path) -> Iterator[Path]:
     """The file appears whole or not at all."""
-    suffix = file.suffix.lower()
-    if suffix not in _SINKS:
-        raise UserError(f"{file}: {unknown('file type', suffix, _SINKS)}")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=file.parent) as folder:
-            draft = Path(folder, f"answer{suffix}")
-            sink = _SINKS[suffix](draft)
-            try:
-                yield sink
-            finally:
-                sink.close()
+            draft = Path(folder, f"answer{file.suffix.lower()}")
+            yield draft
             draft.replace(file)
     except OSError as error:
         raise UserError(f"cannot write {file}: {error.strerror}") from None
@@ -144,6 +137,20 @@ def writing(file: Path) -> Iterator[Sink]:
         raise UserError(f"cannot write {file}: {error}") from None
 
 
+@contextmanager
+def writing(file: Path) -> Iterator[Sink]:
+    suffix = file.suffix.lower()
+    if suffix not in _SINKS:
+        raise UserError(f"{file}: {unknown('file type', suffix, _SINKS)}")
+    with _draft_of(file) as draft, closing(_SINKS[suffix](draft)) as sink:
+        yield sink
+
+
 def write_table(table: pd.DataFrame, file: Path) -> None:
     with writing(file) as sink:
         sink.add(table)
+
+
+def write_text(text: str, file: Path) -> None:
+    with _draft_of(file) as draft:
+        draft.write_text(text, encoding="utf-8")

@@ -59,6 +59,7 @@ def run(params: Params, name: str) -> None:
         metric=metric,
         sign=sign,
         data_version=digests.of_folder(outputs.raw),
+        note=dataset.settings.note,
         standings=[standing(key) for key in order],
         variants=variants(trainings, validation, test, metric),
         declined=declined,

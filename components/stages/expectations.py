@@ -12,6 +12,7 @@ MIN_OVERLAP = 0.2  # of the smaller table's ids
 NOT_OF_TYPE = {
     "number": "is not a number",
     "time": "is not a date or time",
+    "clock": "is not a time of day, such as 9:30",
     "id": "is not a usable image",
 }
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from bakeoff.components.params import Params
 from bakeoff.components.sources.columns import typed
+from bakeoff.components.sources.gtfs import read_gtfs
 from bakeoff.components.sources.images import decode_pictures
 from bakeoff.components.sources.reader import read_table
-from bakeoff.components.sources.schema import Pictures
+from bakeoff.components.sources.schema import Pictures, Timetable
 from bakeoff.components.sources.snapshot import snapshot_file
 from bakeoff.components.stages.encoding import encode
 from bakeoff.components.stages.fingerprints import Fingerprint
@@ -25,6 +26,8 @@ def run(params: Params, name: str) -> None:
         snapshot = snapshot_file(table, dataset.outputs.raw)
         if isinstance(table, Pictures):
             rows = decode_pictures(snapshot, table, folder / f"{table.name}.npy")
+        elif isinstance(table, Timetable):
+            rows = read_gtfs(snapshot, table.source)
         else:
             rows = typed(read_table(snapshot, table.source), table)
         rows.to_parquet(folder / f"{table.name}.parquet", index=False)

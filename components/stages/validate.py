@@ -30,7 +30,7 @@ def run(params: Params, name: str) -> None:
         each.name: pd.read_parquet(outputs.tables / f"{each.name}.parquet") for each in tables
     }
     results, faults = {}, []
-    for table in tables:
+    for table in filter(lambda table: table.columns, tables):
         frame, suite = checked_view(table, frames), list(rules(table, frames))
         outcomes = results[f"{table.name} ({table.source})"] = _validate(table, frame, suite)
         by_rule = {

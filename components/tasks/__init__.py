@@ -3,11 +3,12 @@
 from bakeoff.components.errors import UserError, unknown
 from bakeoff.components.tasks.classify import CLASSIFY
 from bakeoff.components.tasks.complete import COMPLETE
+from bakeoff.components.tasks.profile import PROFILE
 from bakeoff.components.tasks.rate import RATE
 from bakeoff.components.tasks.recommend import RECOMMEND
 from bakeoff.components.tasks.task import Task
 
-TASKS = {task.name: task for task in [RECOMMEND, RATE, COMPLETE, CLASSIFY]}
+TASKS = {task.name: task for task in [RECOMMEND, RATE, COMPLETE, CLASSIFY, PROFILE]}
 
 
 def find_task(name: str) -> Task:

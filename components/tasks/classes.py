@@ -7,8 +7,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 
+from bakeoff.components.errors import UserError
+from bakeoff.components.tasks.model import CALIBRATION, D, Model, S
 from bakeoff.components.tasks.results import Breakdown
 from bakeoff.components.tasks.tally import Ints, Tally, grouped
 
@@ -30,18 +32,23 @@ def stratified(labels: Ints, validation: float, test: float, seed: int) -> Ints:
     return np.select([places < validating, places < validating + testing], [VALIDATION, TEST])
 
 
-def best_sharpness(logits: Floats, labels: Ints) -> float:
-    """Temperature scaling (Guo et al., 2017): the factor on the logits that best fits `labels`.
+class ClassModel(Model[S, D]):
+    """A model whose logits become chances by temperature scaling (Guo et al., 2017)."""
 
-    One case's worth of doubt is added, or a few cases with no mistake would teach certainty.
-    """
-    wanted = np.full(logits.shape, 1 / logits.size)
-    wanted[np.arange(len(labels)), labels] += 1
+    def calibrated(self, logits: Floats) -> Floats:
+        if not np.isfinite(logits).all():
+            raise UserError("the model gave scores that are not finite")
+        return np.asarray(softmax(logits * float(self.weights.get(CALIBRATION, [1])[0]), axis=1))
 
-    def loss(sharpness: float) -> float:
-        return -float((wanted * log_softmax(sharpness * logits, axis=1)).sum())
+    def scale_to(self, logits: Floats, labels: Ints) -> None:
+        """With one case's worth of doubt, or a few cases and no mistake would teach certainty."""
+        wanted = np.full(logits.shape, 1 / logits.size)
+        wanted[np.arange(len(labels)), labels] += 1
 
-    return float(min(SHARPNESSES, key=loss))
+        def loss(sharpness: float) -> float:
+            return -float((wanted * log_softmax(sharpness * logits, axis=1)).sum())
+
+        self.weights[CALIBRATION] = np.array([min(SHARPNESSES, key=loss)])
 
 
 @dataclass(frozen=True)

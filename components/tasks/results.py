@@ -116,6 +116,7 @@ class Evaluation(Record):
     metric: str
     sign: int  # -1 where lower is better
     data_version: str
+    note: str | None
     standings: list[Standing]  # best on validation first
     variants: list[Variant]
     declined: dict[str, str]

@@ -40,6 +40,7 @@ class Metric(Record):
 
 class DatasetSettings(Settings):
     task: str
+    note: str | None = None  # a caveat or a credit, shown wherever the results are
 
     @property
     def verbs(self) -> list[str]:
@@ -123,6 +124,7 @@ class Inputs:
     items: Path | None = None
     images: Path | None = None
     users: Path | None = None
+    stations: Path | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
 
     def refuse(self, *options: str) -> None:

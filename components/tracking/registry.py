@@ -58,6 +58,8 @@ def _register(
         f"{winner.name}, the best of {len(evaluation.standings)} on validation {metric}, refitted "
         "on all the data. The figures and the linked run are those of its held-out twin."
     )
+    if evaluation.note:
+        description += f" {evaluation.note}"
     created = store.client.create_model_version(
         dataset.name,
         f"models:/{model_id}",

@@ -35,6 +35,8 @@ def log_runs(store: Store, evaluation: Evaluation) -> dict[str, str]:
             "code_version": recipe.all_code,
             "device": standing.training.fits[0].device,
         }
+        if evaluation.note:
+            tags["mlflow.note.content"] = evaluation.note
         started = _now() - int(1000 * standing.fit_seconds)  # so that the UI shows the fit's length
         run = client.create_run(experiment, started, tags | {KEY_TAG: key}, standing.name)
         run_ids[standing.name] = run.info.run_id

@@ -28,8 +28,9 @@ def example_params(example: str) -> str:
     params = YAML().load(TEMPLATES / "examples.yaml")
     if example not in params["datasets"]:
         raise UserError(unknown("example", example, params["datasets"]))
-    models = {name: each for name, each in params["models"].items() if each["dataset"] == example}
-    return _as_yaml({example: params["datasets"][example]}, models)
+    datasets = {name: each for name, each in params["datasets"].items() if name.startswith(example)}
+    models = {name: each for name, each in params["models"].items() if each["dataset"] in datasets}
+    return _as_yaml(datasets, models)
 
 
 def proposed_params(folder: Path, name: str | None, task: str, inputs: Inputs) -> str:

@@ -38,7 +38,7 @@ PHOTO_SIZE = 224
 
 
 def propose(inputs: Inputs, spell: Callable[[Path], str]) -> Proposal:
-    inputs.refuse("items", "users", *(["images"] if inputs.data.is_dir() else []))
+    inputs.refuse("items", "users", "stations", *(["images"] if inputs.data.is_dir() else []))
     refuse_other_roles(inputs.columns, [] if inputs.data.is_dir() else list(USUAL_HEADERS))
     folder = inputs.data if inputs.data.is_dir() else inputs.images or inputs.data.parent
     files = image_files(folder)

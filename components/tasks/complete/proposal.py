@@ -23,7 +23,7 @@ FEWEST_NUMBERS = 20  # fewer different whole numbers are taken for codes
 
 
 def propose(inputs: Inputs, spell: Callable[[Path], str]) -> Proposal:
-    inputs.refuse("items", "images", "users")
+    inputs.refuse("items", "images", "users", "stations")
     refuse_other_roles(inputs.columns, ["time"])
     table = read_table(inputs.data)
     known = table.mask(table.isin(MARKERS))

@@ -13,6 +13,7 @@ class RatingFacts(Facts):
 
 class Features(Holdout[RatingFacts]):
     FACTS = RatingFacts
+    SCORES_NEW_USERS = True
 
     @property
     def metric(self) -> Metric:

@@ -1,32 +1,34 @@
 """The one implementation of `rate`, for the command line, Python and the pyfunc."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bakeoff.components.tasks.rate.models.base import Rater
-from bakeoff.components.tasks.recommend.histories import STRANGER, Histories
+from bakeoff.components.tasks.recommend.histories import STRANGER, Floats, Histories
 from bakeoff.components.tasks.recommend.requests import (
     columns_of,
     positions,
     spelled,
     stored_histories,
 )
+from bakeoff.components.tasks.recommend.touring import ROUTE_INPUTS, Touring
 from bakeoff.components.tasks.task import Interface
 
 INTERFACE = Interface(
-    inputs={"user": str, "item": str},
+    inputs={"item": str} | ROUTE_INPUTS,
     outputs={"user": str, "item": str, "rating": float, "basis": str},
     options={},
 )
 BASES = np.array(["pair", "user", "item", "mean"])
 
 
-class Answers:
+class Answers(Touring):
     def __init__(self, model: Rater[Any]) -> None:
+        super().__init__(model.data)
         self.model = model
-        self.corpus = model.data
 
     def rate(self, pairs: pd.DataFrame) -> pd.DataFrame:
         """A row for each of `pairs`, in order. `basis` says which of the two the model knows."""
@@ -46,4 +48,11 @@ class Answers:
         return answer.assign(rating=ratings, basis=pd.Series(basis, dtype="str"))
 
     def predict(self, request: pd.DataFrame, **options: Any) -> pd.DataFrame:
-        return self.rate(request)
+        return self.routes(request) if "start" in request else self.rate(request)
+
+    def tastes(self, past: Histories) -> Floats:
+        """A place that a request names, with no rating, is one that they loved."""
+        best, count = self.model.baseline.scale[1], self.corpus.n_items
+        past = replace(past, ratings=np.nan_to_num(past.ratings, nan=best))
+        everything = Histories.plain(past.users, np.array([count]), np.arange(count))
+        return self.model.predict(past, everything)

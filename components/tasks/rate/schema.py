@@ -14,7 +14,7 @@ class Dataset(EventsDataset):
 
     @model_validator(mode="after")
     def _every_event_is_a_rating(self) -> Self:
-        if not self.events.rating or self.events.type:
+        if not self.events.rated or self.events.type:
             raise ValueError("the rate task needs events with a `rating`, and without a `type`")
         return self
 

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from bakeoff.components.tasks.recommend.catalogue import NO_PICTURE, Catalogue, Vocabularies
 from bakeoff.components.tasks.recommend.histories import Floats, Ints
-from bakeoff.components.tasks.recommend.schema import EventsDataset, Items
+from bakeoff.components.tasks.recommend.schema import Items, LogDataset
 
 MAX_WORDS = 64  # of each item
 MAX_VOCABULARY = 20_000
@@ -18,7 +18,7 @@ NUMBER_BANDS = 20
 COMPONENTS = 64
 
 
-def build_catalogue(ids: "pd.Index[str]", tables: Path, settings: EventsDataset) -> Catalogue:
+def build_catalogue(ids: "pd.Index[str]", tables: Path, settings: LogDataset) -> Catalogue:
     items = pd.DataFrame(index=ids)
     if settings.items:
         items = pd.read_parquet(tables / "items.parquet").set_index("item").reindex(ids)

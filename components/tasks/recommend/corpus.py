@@ -8,10 +8,14 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from safetensors.numpy import load_file, save_file
+from scipy.sparse import csr_array
 
 from bakeoff.components.records import Record
+from bakeoff.components.routes.atlas import Atlas
 from bakeoff.components.tasks.recommend.catalogue import Catalogue
 from bakeoff.components.tasks.recommend.histories import Flags, Floats, Histories
+
+FIRST_CLOCK_YEAR = 1975  # an earlier time is taken for a counter
 
 
 class EventTypes(Record):
@@ -26,6 +30,8 @@ class Corpus:
     user_ids: "pd.Index[str]"
     histories: Histories  # one for each user, in the same order
     types: EventTypes
+    traits: csr_array  # [users, features] from the table of users; often no features
+    atlas: Atlas | None  # where the items are places
 
     @property
     def n_items(self) -> int:
@@ -46,16 +52,27 @@ class Corpus:
     def latest_time(self) -> int:
         return int(self.histories.times.max())
 
+    @property
+    def has_clock(self) -> bool:
+        return pd.Timestamp(self.latest_time).year >= FIRST_CLOCK_YEAR
+
     def save(self, folder: Path) -> None:
         self.catalogue.save(folder)
         pd.DataFrame({"user": self.user_ids}).to_parquet(folder / "users.parquet")
         self.types.write(folder / "types.json")
         save_file(asdict(self.histories), folder / "histories.safetensors")
+        traits = {name: getattr(self.traits, name) for name in ("data", "indices", "indptr")}
+        save_file(traits | {"shape": np.array(self.traits.shape)}, folder / "traits.safetensors")
+        if self.atlas:
+            self.atlas.save(folder)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         user_ids = pd.Index(pd.read_parquet(folder / "users.parquet")["user"])
         histories = Histories(**load_file(folder / "histories.safetensors"))
-        return cls(
-            Catalogue.load(folder), user_ids, histories, EventTypes.read(folder / "types.json")
+        parts = load_file(folder / "traits.safetensors")
+        traits = csr_array(
+            (parts["data"], parts["indices"], parts["indptr"]), tuple(parts["shape"])
         )
+        types = EventTypes.read(folder / "types.json")
+        return cls(Catalogue.load(folder), user_ids, histories, types, traits, Atlas.load(folder))

@@ -29,7 +29,7 @@ def prepare(rows: pd.DataFrame, settings: Events, seed: int) -> tuple[pd.DataFra
     )
     types, predicted = _event_types(list(names), settings)
     events = rows[["user", "item"]].assign(
-        rating=rows["rating"] if settings.rating else np.nan,
+        rating=rows["rating"] if settings.rated else np.nan,
         time=rows["time"].dt.as_unit("ns").astype(np.int64) if settings.time else 0,
         type=codes,
         tie=seeded_hash(rows[["user", "item"]], seed),
@@ -37,12 +37,13 @@ def prepare(rows: pd.DataFrame, settings: Events, seed: int) -> tuple[pd.DataFra
     events["seen"] = np.isin(types.names, types.seen)[events["type"]]
     events["wanted"] = np.isin(types.names, predicted)[events["type"]]
     order = {"user": True, "time": True, "tie": True, "wanted": False, "seen": False, "type": True}
-    events = events.sort_values([*order, "rating"], ascending=[*order.values(), True])
+    events = events.sort_values(list(order), ascending=list(order.values()))
 
     # A view that bears the same time as its purchase may have come after it, and would give the
     # purchase away. So a user has one event with an item at one time: the one to predict, if any.
     moment = ["user", "item", "time"]
     events["seen"] = events.groupby(moment)["seen"].transform("any")
+    events["rating"] = events.groupby([*moment, "type"])["rating"].transform("mean")
     events = events.drop_duplicates(moment)
     # An item that is seen cannot be recommended again, so only the first such event counts.
     events = events[~(events["seen"] & events.duplicated(["user", "item", "type", "seen"]))]

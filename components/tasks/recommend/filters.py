@@ -39,7 +39,7 @@ def meeting(catalogue: Catalogue, conditions: Iterable[str]) -> Flags:
                 f"'{condition}' is not a condition, such as genres=Comedy or year>=2000"
             )
         name, relation, wanted = parts.groups()
-        values = _values(catalogue, name)
+        values = values_of(catalogue, name)
         if relation in COMPARISONS:
             numbers = pd.to_numeric(values, errors="coerce")
             if numbers.isna().any():
@@ -55,14 +55,14 @@ def parse_cap(catalogue: Catalogue, cap: str) -> Cap:
     name, _, most = (part.strip() for part in cap.rpartition("="))
     if not name or not most.isdecimal() or int(most) < 1:
         raise UserError(f"'{cap}' is not a cap, such as genres=2")
-    values = _values(catalogue, name)
+    values = values_of(catalogue, name)
     codes, names = pd.factorize(values)
     places = values.index.to_numpy(np.int64), codes
     counts = csr_array((np.ones(len(codes)), places), shape=(len(catalogue), len(names)))
     return Cap(counts.sign(), int(most))
 
 
-def _values(catalogue: Catalogue, name: str) -> "pd.Series[Any]":
+def values_of(catalogue: Catalogue, name: str) -> "pd.Series[Any]":
     """A row for each value of each item, indexed by the item."""
     values = attribute(catalogue, name).dropna()
     if separator := catalogue.vocabularies.separators.get(name):

@@ -10,16 +10,13 @@ import pandas as pd
 
 from bakeoff.components.errors import UserError
 from bakeoff.components.records import Record
+from bakeoff.components.tasks.recommend.assembly import assemble
 from bakeoff.components.tasks.recommend.catalogue import NO_PICTURE
-from bakeoff.components.tasks.recommend.content import build_catalogue
 from bakeoff.components.tasks.recommend.corpus import Corpus
-from bakeoff.components.tasks.recommend.events import prepare, seeded_hash
 from bakeoff.components.tasks.recommend.histories import Flags, Histories, Ints
 from bakeoff.components.tasks.recommend.schema import EventsDataset, SplitSettings
 from bakeoff.components.tasks.recommend.split import MIN_EVENTS, cut_points
 from bakeoff.components.tasks.task import SPLITS, Split
-
-FIRST_CLOCK_YEAR = 1975  # an earlier time is taken for a counter
 
 
 class Facts(Record):
@@ -36,32 +33,18 @@ F = TypeVar("F", bound=Facts)
 @dataclass(frozen=True)
 class Holdout(Generic[F]):
     FACTS: ClassVar[type[Facts]]
+    SCORES_NEW_USERS: ClassVar[bool] = False  # those with no event before the held-out ones
     everything: Corpus
     facts: F
 
     @classmethod
     def build(cls, tables: Path, settings: EventsDataset) -> Self:
-        rows = pd.read_parquet(tables / "events.parquet")
-        events, types = prepare(rows, settings.events, settings.split.seed)
-        users, user_ids = pd.factorize(events["user"])
-        items, item_ids = pd.factorize(events["item"])
-        histories = Histories(
-            users=np.arange(len(user_ids)),
-            lengths=np.bincount(users),
-            items=items,
-            ratings=events["rating"].to_numpy(np.float32),
-            times=events["time"].to_numpy(np.int64),
-            types=events["type"].to_numpy(np.int64),
-            wanted=events["wanted"].to_numpy(),
-            seen=events["seen"].to_numpy(),
+        corpus, found = assemble(
+            tables, settings, settings.split.seed, lambda each: cut_points(each, settings.split)[0]
         )
-        trained_on = histories.take(histories.users, stop=cut_points(histories, settings.split)[0])
-        counts = pd.Series(trained_on.counts(len(item_ids)), index=item_ids)
-        ordered_ids, known_items = _catalogue_order(counts, tables, settings)
-        histories = replace(histories, items=ordered_ids.get_indexer(item_ids)[items])
-        corpus = Corpus(build_catalogue(ordered_ids, tables, settings), user_ids, histories, types)
-        found = {"known_items": known_items, "repeats": len(rows) - len(events)}
-        holdout = cls(corpus, cast(F, cls.FACTS.model_validate(settings.model_dump() | found)))
+        holdout = cls(
+            corpus, cast(F, cls.FACTS.model_validate(settings.model_dump() | found._asdict()))
+        )
         for split in SPLITS:
             if len(holdout.held_out(split)[0]) < 2:
                 raise UserError(
@@ -109,7 +92,7 @@ class Holdout(Generic[F]):
         future = histories.take(histories.users, start, stop)
         future = future.keep(future.wanted)
         future = future.keep(_firsts(future))
-        users = np.flatnonzero((past.lengths > 0) & (future.lengths > 0))
+        users = np.flatnonzero(((past.lengths > 0) | self.SCORES_NEW_USERS) & (future.lengths > 0))
         users = np.sort(np.random.default_rng(0).permutation(users)[:most])
         return past.take(users), future.take(users)
 
@@ -133,30 +116,14 @@ class Holdout(Generic[F]):
             "Test events scored": len(test.items),
         }
         summary = {label: f"{count:,}" for label, count in counts.items()}
+        if atlas := self.everything.atlas:
+            summary["Stations"] = f"{atlas.stops['station'].nunique():,}"
         summary["Split by"] = self.facts.split.by
-        first, last = pd.Timestamp(histories.times.min()), pd.Timestamp(histories.times.max())
-        if last.year >= FIRST_CLOCK_YEAR:
+        if self.everything.has_clock:
+            first, last = pd.Timestamp(histories.times.min()), pd.Timestamp(histories.times.max())
             summary["Period"] = f"{first:%Y-%m-%d} to {last:%Y-%m-%d}"
         return summary
 
 
 def _firsts(histories: Histories) -> Flags:
     return ~pd.Series(histories.rows << 32 | histories.items).duplicated().to_numpy()
-
-
-def _catalogue_order(
-    training_events: "pd.Series[int]", tables: Path, settings: EventsDataset
-) -> tuple["pd.Index[str]", int]:
-    """Every item, and how many of them are known without looking at held-out events.
-
-    The order breaks ties between equal scores: most trained on first, and then by a hash.
-    """
-    listed = training_events.index[:0]
-    if settings.items:
-        listed = pd.Index(pd.read_parquet(tables / "items.parquet")["item"])
-    order = pd.DataFrame({"item": training_events.index.union(listed)})
-    order["events"] = order["item"].map(training_events).fillna(0)
-    order["known"] = (order["events"] > 0) | order["item"].isin(listed)
-    order["tie"] = seeded_hash(order[["item"]], settings.split.seed)
-    order = order.sort_values(["known", "events", "tie"], ascending=False)
-    return pd.Index(order["item"]), int(order["known"].sum())

@@ -2,26 +2,29 @@
 
 import logging
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from bakeoff.components.errors import UserError
-from bakeoff.components.sources.columns import as_numbers
-from bakeoff.components.sources.reader import find_header, header_key, read_table
-from bakeoff.components.sources.roles import DATE, first_header, refuse_other_roles, undecided
+from bakeoff.components.sources.columns import NO_VALUE, as_numbers
+from bakeoff.components.sources.reader import header_key, read_table
+from bakeoff.components.sources.roles import refuse_other_roles, undecided
 from bakeoff.components.tasks.recommend import RECOMMEND
-from bakeoff.components.tasks.recommend.events import MAX_TYPES
-from bakeoff.components.tasks.recommend.roles import USUAL_HEADERS
+from bakeoff.components.tasks.recommend.roles import guess_header
+from bakeoff.components.tasks.recommend.sides import (
+    PLACE_ROLES,
+    describe_items,
+    describe_stations,
+    describe_users,
+)
 from bakeoff.components.tasks.task import Inputs, Proposal
 
 log = logging.getLogger(__name__)
 PURCHASE = re.compile(r"purchas|buy|bought|order|transaction", re.IGNORECASE)
-BROWSING = re.compile(r"view|click|cart|basket", re.IGNORECASE)
-SAMPLE_ROWS = 10_000
-PROSE_WORDS = 12  # a column with this many words a cell is text, not a list of tags
+FEWEST_WIDE = 3  # items
 
 
 def propose(inputs: Inputs, spell: Callable[[Path], str]) -> Proposal:
@@ -36,15 +39,45 @@ def propose(inputs: Inputs, spell: Callable[[Path], str]) -> Proposal:
 
 
 def propose_tables(
-    inputs: Inputs, spell: Callable[[Path], str], needed: list[str], optional: list[str]
+    inputs: Inputs,
+    spell: Callable[[Path], str],
+    needed: list[str],
+    optional: list[str],
+    other_roles: Sequence[str] = (),
 ) -> dict[str, Any]:
     """`spell` gives the form in which a path is to stand in params.yaml."""
-    refuse_other_roles(inputs.columns, [*needed, *optional, "title"])
+    roles = [*needed, *optional, "title", "category", *PLACE_ROLES, *other_roles]
+    refuse_other_roles(inputs.columns, roles)
     table = read_table(inputs.data)
-    events: dict[str, Any] = {"source": spell(inputs.data)}
+    events = _events(inputs, table, needed, optional)
+    settings: dict[str, Any] = {"events": {"source": spell(inputs.data), **events}}
+    places: dict[str, Any] = {}
+    if inputs.items:
+        ids = table[events["item"]] if "item" in events else table.columns.to_series()
+        found, places = describe_items(
+            inputs.items, events.get("item", "item"), ids, inputs.columns
+        )
+        settings["items"] = {"source": spell(inputs.items), **found}
+    if inputs.images:
+        settings["images"] = {"source": spell(inputs.images)}
+    if inputs.users:
+        found = describe_users(inputs.users, events["user"], table[events["user"]])
+        settings["users"] = {"source": spell(inputs.users), **found}
+    if places := _with_stations(places, inputs.stations, spell):
+        settings["places"] = places
+    return settings
+
+
+def _events(
+    inputs: Inputs, table: pd.DataFrame, needed: list[str], optional: list[str]
+) -> dict[str, Any]:
+    events: dict[str, Any] = {}
     for role in *needed, *optional:
-        if header := _header(role, table, inputs.data, inputs.columns):
+        if header := guess_header(role, table, inputs.data, inputs.columns):
             events[role] = header
+        elif role == "item" and (wide := _as_wide(table, events["user"])):
+            log.warning("The table is read as wide: a column of ratings for each item.")
+            return events | wide
         elif role in needed:
             raise undecided(role, list(table.columns), inputs.data)
     if unused := [header for header in table.columns if header not in events.values()]:
@@ -56,58 +89,39 @@ def propose_tables(
     if "type" in events:
         types = sorted(table[events["type"]].dropna().str.casefold().unique())
         events["predict"] = [name for name in types if PURCHASE.match(name)] or types
-    settings: dict[str, Any] = {"events": events}
-    if inputs.items:
-        found = _item_roles(inputs.items, events["item"], inputs.columns)
-        settings["items"] = {"source": spell(inputs.items), **found}
-    if inputs.images:
-        settings["images"] = {"source": spell(inputs.images)}
-    return settings
+    return events
 
 
-def _header(role: str, table: pd.DataFrame, file: Path, chosen: Mapping[str, str]) -> str | None:
-    if role in chosen:
-        return find_header(chosen[role], table.columns, str(file))
-    matches = [header for header in table.columns if header_key(header) in USUAL_HEADERS[role]]
-    sample = table.head(SAMPLE_ROWS).items()
-    matches = matches or [str(name) for name, cells in sample if _could_be(role, str(name), cells)]
-    if len(matches) > 1:
-        raise undecided(role, matches, file)
-    return matches[0] if matches else None
+def _as_wide(table: pd.DataFrame, user: str) -> dict[str, Any] | None:
+    """Each user has one row, and most of the other columns hold numbers on one scale."""
+    rest = table.drop(columns=user)
+    numbers = rest.apply(as_numbers)
+    numeric = (
+        numbers.count()
+        >= rest.mask(rest.apply(lambda cells: cells.str.lower().isin(NO_VALUE))).count() * 0.9
+    )
+    top = numbers.max().fillna(0)
+    rated = (
+        numeric & (top <= 2 * top[numeric].median()) & ~rest.columns.map(header_key).isin(["age"])
+    )
+    if not table[user].dropna().is_unique or rated.sum() < max(FEWEST_WIDE, len(rated) / 2):
+        return None
+    return {"wide": True} | ({} if rated.all() else {"skip": list(rest.columns[~rated])})
 
 
-def _could_be(role: str, header: str, cells: "pd.Series[str]") -> bool:
-    """Judge a column whose header is none of the usual ones."""
-    if role == "time":
+def _with_stations(
+    places: dict[str, Any], file: Path | None, spell: Callable[[Path], str]
+) -> dict[str, Any]:
+    if file is None:
+        if "station" in places:
+            log.warning("The items have stations. For routes by train, give --stations FILE.")
         return (
-            header_key(header).endswith(("timestamp", "date")) or cells.str.match(DATE).mean() > 0.9
+            {role: header for role, header in places.items() if role not in ("station", "walk")}
+            if "lat" in places
+            else {}
         )
-    if role == "type":
-        return 1 < cells.nunique() <= MAX_TYPES and bool(cells.str.contains(BROWSING).any())
-    names_the_item = role == "title" and header_key(header) in USUAL_HEADERS["item"]
-    return names_the_item and bool(cells.str.contains(" ").any())
-
-
-def _item_roles(file: Path, events_key: str, chosen: Mapping[str, str]) -> dict[str, Any]:
-    table = read_table(file)
-    key = first_header(table.columns, [events_key, "id", *USUAL_HEADERS["item"]])
-    if not key:
-        raise UserError(f"{file} has no column '{events_key}' to say which item each row is")
-    title = _header("title", table.drop(columns=key), file, chosen)
-    text, tags, numbers = [], {}, []
-    for header in table.columns.drop([key, title], errors="ignore").unique():
-        cells = table[find_header(header, table.columns, str(file))].dropna()
-        if cells.nunique() < 2 or header.endswith(("Id", "ID", "_id", " id")):
-            continue
-        if as_numbers(cells).notna().mean() > 0.9:
-            numbers.append(header)
-        elif cells.str.contains("|", regex=False).mean() > 0.05:
-            tags[header] = "|"
-        elif cells.str.count(r"\S+").mean() >= PROSE_WORDS:
-            text.append(header)
-        elif (parts := cells.str.split(",").explode().str.strip()).duplicated().mean() > 0.05:
-            tags[header] = "," if len(parts) > len(cells) else "|"
-    # The first tag column is the one that the CNN learns to predict: put the broadest there.
-    tags = dict(sorted(tags.items(), key=lambda pair: "genre" not in pair[0].casefold()))
-    roles = {"item": key, "title": title, "text": text, "tags": tags, "numbers": numbers}
-    return {role: value for role, value in roles.items() if value}
+    if not places:
+        raise UserError("--stations needs --items with each place's station, or its lat and lon")
+    if file.suffix.lower() == ".zip":
+        return places | {"gtfs": spell(file)}
+    return places | {"stations": {"source": spell(file), **describe_stations(file)}}

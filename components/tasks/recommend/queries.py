@@ -24,6 +24,7 @@ from bakeoff.components.tasks.recommend.requests import (
     stored_histories,
     vouch_for,
 )
+from bakeoff.components.tasks.recommend.touring import ROUTE_INPUTS, Touring
 from bakeoff.components.tasks.task import Interface
 
 EVERY_ITEM = ["*"]  # MLflow has no way to leave a list unset, and an empty one allows nothing
@@ -53,18 +54,18 @@ class Options(Settings):
 
 
 INTERFACE = Interface(
-    inputs={"user": str, "history": list[str], "exclude": list[str], "item": str},
+    inputs={"exclude": list[str], "item": str} | ROUTE_INPUTS,
     outputs={"user": str, "item": str, "rank": int, "score": float, "title": str, "basis": str},
     options=Options().model_dump(),
 )
 
 
-class Answers:
+class Answers(Touring):
     """The keyword arguments of its verbs are the fields of `Options`."""
 
     def __init__(self, model: Recommender[Any]) -> None:
+        super().__init__(model.data)
         self.model = model
-        self.corpus = model.data
         self.catalogue = model.data.catalogue
 
     def recommend(
@@ -105,10 +106,19 @@ class Answers:
         return self._table({"to": ids.array[lists.rows]}, lists, chosen)
 
     def predict(self, request: pd.DataFrame, **options: Any) -> pd.DataFrame:
-        """Recommend for rows with a `user`, a `history` or both; else find items like `item`."""
+        """Recommend for rows with a `user`, a `history` or both; else find items like `item`.
+
+        Rows with a `start` ask for routes.
+        """
+        if "start" in request:
+            return self.routes(request)
         if "item" in request and not {"user", "history"} & set(request.columns):
             return self.similar(request["item"], **options)
         return self.recommend(request, **options)
+
+    def tastes(self, past: Histories) -> Floats:
+        scores: Floats = self._score(self._informative(past))[0]
+        return scores
 
     def _recommend(
         self, request: pd.DataFrame, exclude: pd.DataFrame | None, options: Options

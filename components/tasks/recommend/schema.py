@@ -1,18 +1,22 @@
 """The settings of a `recommend` dataset, and the tables that they describe."""
 
+from dataclasses import replace
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
+from bakeoff.components.routes.schema import Places
 from bakeoff.components.settings import Settings
-from bakeoff.components.sources.schema import Column, Pictures, Table
+from bakeoff.components.sources.schema import Column, Pictures, Table, WideTable
 from bakeoff.components.tasks.task import DatasetSettings, Shares
 
 
 class Events(Settings):
     source: str
     user: str
-    item: str
+    item: str = ""
+    wide: bool = False  # one row a user, and a column of ratings for each item
+    skip: list[str] = []  # in a wide table, the other columns that are not items
     rating: str | None = None
     rating_scale: tuple[float, float] | None = None
     time: str | None = None
@@ -27,13 +31,28 @@ class Events(Settings):
             raise ValueError("predict and seen name event types: set `type` to their column")
         return self
 
+    @model_validator(mode="after")
+    def _long_or_wide(self) -> Self:
+        if self.wide and (self.item or self.rating or self.time or self.type):
+            raise ValueError("a wide table has no item, rating, time or type column")
+        if not self.wide and (not self.item or self.skip):
+            raise ValueError("set `item`, or `wide: true` where each item has a column")
+        return self
+
+    @property
+    def rated(self) -> bool:
+        return self.wide or bool(self.rating)
+
     def table(self) -> Table:
         columns = [
             Column("user", self.user, "id", required=True, min_distinct=2),
-            Column("item", self.item, "id", required=True, min_distinct=2),
+            Column("item", self.item or "item", "id", required=True, min_distinct=2),
         ]
-        if self.rating:
-            columns.append(Column("rating", self.rating, "number", bounds=self.rating_scale))
+        if self.rated:
+            header = self.rating or "rating"
+            columns.append(Column("rating", header, "number", bounds=self.rating_scale))
+        if self.wide:
+            return WideTable("events", self.source, tuple(columns), tuple(self.skip))
         if self.time:
             columns.append(
                 Column("time", self.time, "time", required=True, time_format=self.time_format)
@@ -71,6 +90,21 @@ class Items(Settings):
         return Table("items", self.source, columns, encoder=self.encoder)
 
 
+class Users(Settings):
+    source: str
+    user: str
+    categories: list[str] = []
+    numbers: list[str] = []
+
+    def table(self) -> Table:
+        columns = (
+            Column("user", self.user, "id", required=True, unique=True, shares_ids_with="events"),
+            *(Column(f"category:{header}", header, "id") for header in self.categories),
+            *(Column(f"number:{header}", header, "number") for header in self.numbers),
+        )
+        return Table("users", self.source, columns)
+
+
 class Images(Settings):
     source: str
     height: int = Field(48, ge=8, le=224)
@@ -85,15 +119,37 @@ class Images(Settings):
 
 
 class SplitSettings(Shares):
-    by: Literal["user", "date", "last"] = "user"
+    by: Literal["user", "date", "last", "random"] = "user"
 
 
-class EventsDataset(DatasetSettings):
-    """What `recommend` and `rate` have in common."""
+class LogDataset(DatasetSettings):
+    """A log of events, and what is known of its items and users."""
 
     events: Events
     items: Items | None = None
     images: Images | None = None
+    users: Users | None = None
+    places: Places | None = None
+
+    @model_validator(mode="after")
+    def _places_are_items(self) -> Self:
+        if self.places and not self.items:
+            raise ValueError("`places` names columns of the item table: set `items`")
+        return self
+
+    def tables(self) -> list[Table]:
+        tables = [
+            part.table() for part in (self.events, self.items, self.images, self.users) if part
+        ]
+        if self.places:
+            tables[1] = replace(tables[1], columns=(*tables[1].columns, *self.places.columns()))
+            tables += self.places.tables()
+        return tables
+
+
+class EventsDataset(LogDataset):
+    """What `recommend` and `rate` have in common."""
+
     split: SplitSettings = SplitSettings()
 
     @model_validator(mode="after")
@@ -102,8 +158,9 @@ class EventsDataset(DatasetSettings):
             raise ValueError("a split by date needs the events' time column")
         return self
 
-    def tables(self) -> list[Table]:
-        return [part.table() for part in (self.events, self.items, self.images) if part]
+    @property
+    def verbs(self) -> list[str]:
+        return [self.task, "route"] if self.places else [self.task]
 
 
 class Dataset(EventsDataset):

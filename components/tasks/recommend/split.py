@@ -16,6 +16,12 @@ def cut_points(histories: Histories, split: SplitSettings) -> tuple[Ints, Ints]:
         dates = np.percentile(histories.times, percents, method="lower")
         validation, test = (histories.keep(histories.times <= date).lengths for date in dates)
         return validation, test
+    if (
+        split.by == "random"
+    ):  # each event's lot is drawn; a user's latest then go to the later parts
+        lots = 100 * np.random.default_rng(split.seed).random(len(histories.items))
+        validation, test = (histories.keep(lots < percent).lengths for percent in percents)
+        return validation, test
     if split.by == "last":
         wanted = histories.keep(histories.wanted)
         places = histories.places[histories.wanted]

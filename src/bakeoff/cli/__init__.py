@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from bakeoff.cli import classifying, completing, projects, recommending, tuning
+from bakeoff.cli import classifying, completing, projects, recommending, touring, tuning
 from bakeoff.components.errors import USER_ERROR_STATUS, UserError
 
 app = typer.Typer(
@@ -27,6 +27,8 @@ app.command()(recommending.similar)
 app.command()(recommending.rate)
 app.command()(completing.complete)
 app.command()(classifying.classify)
+app.command(context_settings={"allow_extra_args": True})(touring.profile)
+app.command(context_settings={"allow_extra_args": True})(touring.route)
 app.command(hidden=True)(projects.stage)
 
 

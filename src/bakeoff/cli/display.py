@@ -75,6 +75,8 @@ def _show_leaderboard(evaluation: Evaluation) -> None:
     for recipe in (each.training.recipe for each in evaluation.standings):
         if recipe.mix:
             print(f"{recipe.name} is {recipe.mix}")
+    if evaluation.note:
+        print(evaluation.note)
     for name, reason in evaluation.declined.items():
         print(f"{name} was not trained: {reason}")
 

@@ -33,6 +33,9 @@ def init(
     items: Annotated[Path | None, Option(help="A table of items.", exists=True)] = None,
     images: Annotated[Path | None, Option(help="A folder of pictures.", exists=True)] = None,
     users: Annotated[Path | None, Option(help="A table of users.", exists=True)] = None,
+    stations: Annotated[
+        Path | None, Option(help="A table of stations in order, or a GTFS zip.", exists=True)
+    ] = None,
     column: Annotated[list[str] | None, Option(help="Settle a role, as in user=buyer.")] = None,
     name: Annotated[
         str | None, Option(help="The dataset's name; by default, the folder's.")
@@ -42,13 +45,13 @@ def init(
     from bakeoff import scaffold
     from bakeoff.components.tasks.task import Inputs
 
-    if example and not any([task, data, items, images, users, column, name]):
+    if example and not any([task, data, items, images, users, stations, column, name]):
         params = scaffold.example_params(example)
     elif task and data and not example:
         if not all("=" in pair for pair in column or []):
             raise UserError("--column takes ROLE=NAME, such as user=buyer")
         columns = dict(pair.split("=", 1) for pair in column or [])
-        inputs = Inputs(data, items, images, users, columns)
+        inputs = Inputs(data, items, images, users, stations, columns)
         params = scaffold.proposed_params(folder, name, task, inputs)
     else:
         raise UserError("give either --example NAME alone, or --task TASK and --data FILE")
@@ -109,6 +112,7 @@ def report(
 ) -> None:
     """Write the results as one HTML file."""
     from bakeoff.components.report.page import render_report
+    from bakeoff.components.sources.writer import write_text
 
     params = _params()
     results = [(each, live) for each, live in _results(params, datasets).values() if each]
@@ -117,11 +121,7 @@ def report(
     out = out or params.project.generated / "report.html"
     if out.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"{out}: the report's name must end in .html")
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_text(render_report(results), encoding="utf-8")
-    except OSError as error:
-        raise UserError(f"cannot write {out}: {error.strerror}") from None
+    write_text(render_report(results), out)
     print(out.resolve().as_uri())
 
 

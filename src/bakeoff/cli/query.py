@@ -4,7 +4,7 @@ import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Context, Option
 
 import bakeoff
 from bakeoff.components.errors import UserError
@@ -17,6 +17,16 @@ log = logging.getLogger(__name__)
 Dataset = Annotated[str | None, Option(help="Needed only where several fit.")]
 Model = Annotated[str | None, Option(help="Answer from this entry or kind, not the champion.")]
 Out = Annotated[Path | None, Option(help="Write a .csv, .tsv, .parquet, .xlsx or .jsonl file.")]
+History = Annotated[
+    list[str] | None, Option(metavar="ID...", help="A new user's items, oldest first.")
+]
+
+
+def whole_history(history: list[str] | None, context: Context) -> list[str] | None:
+    """`--history A B C` leaves B and C among the command's extra arguments."""
+    if context.args and len(history or []) != 1:
+        raise UserError(f"unexpected '{context.args[0]}': only one --history takes several ids")
+    return [*history, *context.args] if history else None
 
 
 class Query:
@@ -32,6 +42,8 @@ class Query:
                 self.protect(source_path(table, params.project))
 
     def load(self, model: str | None) -> Any:
+        if note := self.dataset.settings.note:
+            log.info("%s", note)
         return bakeoff.load(self.dataset.name, model=model)
 
     def read(self, file: Path, *roles: str) -> "pd.DataFrame":

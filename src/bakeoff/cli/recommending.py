@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
-from bakeoff.cli.query import Dataset, Model, Out, Query
+from bakeoff.cli.query import Dataset, History, Model, Out, Query, whole_history
 from bakeoff.components.errors import UserError
 
 log = logging.getLogger(__name__)
@@ -22,9 +22,7 @@ def recommend(
     context: Context,
     user: Annotated[list[str] | None, Option(metavar="ID", help="A user; can be repeated.")] = None,
     users: Annotated[Path | None, Option(help="A table of users.")] = None,
-    history: Annotated[
-        list[str] | None, Option(metavar="ID...", help="A new user's items, oldest first.")
-    ] = None,
+    history: History = None,
     everyone: Annotated[bool, Option("--all", help="Every known user.")] = False,
     k: K = 10,
     allow: Allow = None,
@@ -42,9 +40,7 @@ def recommend(
     """Recommend items that a user has not seen."""
     if sum(map(bool, [user, users, history, everyone])) != 1:
         raise UserError("give one of --user ID, --users FILE, --history ID... and --all")
-    if context.args and len(history or []) != 1:
-        raise UserError(f"unexpected '{context.args[0]}': only one --history takes several ids")
-    history = [*history, *context.args] if history else None
+    history = whole_history(history, context)
     query = Query("recommend", dataset, out)
     request = query.read(users, "user").drop_duplicates() if users else user
     options = _filters(query, allow, deny, where, cap, columns)

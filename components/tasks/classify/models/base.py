@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.special import softmax
 
-from bakeoff.components.errors import UserError
-from bakeoff.components.tasks.classes import Floats, best_sharpness
+from bakeoff.components.tasks.classes import ClassModel, Floats
 from bakeoff.components.tasks.classify.album import Album, Pixels
-from bakeoff.components.tasks.model import CALIBRATION, Model, S
+from bakeoff.components.tasks.model import S
 from bakeoff.components.tasks.tally import Ints
 
 if TYPE_CHECKING:
@@ -28,7 +26,7 @@ def batches(album: Album) -> Iterator[Pixels]:
     return (album.pixels[album.rows[first : first + step]] for first in range(0, len(album), step))
 
 
-class Classifier(Model[S, Album]):
+class Classifier(ClassModel[S, Album]):
     requires = ["pillow"]
 
     @abstractmethod
@@ -40,12 +38,9 @@ class Classifier(Model[S, Album]):
         return None
 
     def chances(self, pixels: Pixels) -> Floats:
-        logits = self.logits(pixels)
-        if not np.isfinite(logits).all():
-            raise UserError("the model gave scores that are not finite")
-        return np.asarray(softmax(logits * float(self.weights.get(CALIBRATION, [1])[0]), axis=1))
+        return self.calibrated(self.logits(pixels))
 
     def calibrate(self, features: "Features") -> None:
         album = features.held_out("validation")
         logits = np.concatenate([self.logits(pixels) for pixels in batches(album)])
-        self.weights[CALIBRATION] = np.array([best_sharpness(logits, album.labels)])
+        self.scale_to(logits, album.labels)

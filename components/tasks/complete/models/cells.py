@@ -74,11 +74,9 @@ class CellsOut(nn.Module):
         self.dense, self.blur = nn.Linear(width, total), _Blur(book, starts)
 
     def forward(self, records: Tensor, rows: list[Tensor] | None = None) -> list[Tensor]:
-        """[records, width] -> each field's log chances, of all the records or of its `rows`."""
+        """[records, width] -> each field's logits, of all the records or of its `rows`."""
         weight, bias = self.blur(self.dense.weight), self.dense.bias
         if rows is None:
-            logits = list(functional.linear(records, weight, bias).split(self.widths, -1))
-        else:
-            parts = zip(rows, weight.split(self.widths), bias.split(self.widths), strict=True)
-            logits = [functional.linear(records[own], *layer) for own, *layer in parts]
-        return [each.log_softmax(-1) for each in logits]
+            return list(functional.linear(records, weight, bias).split(self.widths, -1))
+        parts = zip(rows, weight.split(self.widths), bias.split(self.widths), strict=True)
+        return [functional.linear(records[own], *layer) for own, *layer in parts]

@@ -50,7 +50,8 @@ class GAINNetwork(RecordNetwork):
     def loss(self, batch: tuple[Tensor, ...]) -> Tensor:
         """Both players' losses in one, each kept from the other's weights."""
         truth, shown = batch
-        chances = self.cells_out(self.read(shown, None).flatten(0, 1))
+        logits = self.cells_out(self.read(shown, None).flatten(0, 1))
+        chances = [each.log_softmax(-1) for each in logits]
         codes = shown.minimum(self.cells_in.sizes).flatten(0, 1)
         given = codes != HOLE
         cells = []

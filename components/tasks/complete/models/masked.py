@@ -101,7 +101,9 @@ class MaskedNetwork(Network[tuple[Tensor, ...]]):
     def loss(self, batch: tuple[Tensor, ...]) -> Tensor:
         truth, shown = batch
         around = Neighbours.of(shown) if self.copy else None
-        chances = self.cells_out(self.read(shown, around).flatten(0, 1))
+        logits = self.cells_out(self.read(shown, around).flatten(0, 1))
+        sides = around.codes.flatten(0, 1).unbind(1) if around else [None] * len(logits)
+        chances = [_log_chances(*pair) for pair in zip(logits, sides, strict=True)]
         return self.cross_entropy(chances, truth, shown, around)
 
     def cross_entropy(
@@ -133,15 +135,26 @@ class MaskedNetwork(Network[tuple[Tensor, ...]]):
         around = Neighbours.of(windows) if self.copy else None  # they reach past a window's edge
         records = self.read(windows.unflatten(0, (-1, window)), around and around.cut(window))
         holes = [column.nonzero()[:, 0] for column in (codes == HOLE).T]
-        for field, logs in enumerate(self.cells_out(records.flatten(0, 1), holes)):
-            chances, size = logs.exp().numpy(force=True), self.ledger.book.fields[field].size
-            if not around:
-                yield Chances(chances[:, :size])
-                continue
-            copies = around.codes[holes[field], field].numpy(force=True)
-            chances[:, -2:] *= copies != HOLE
-            chances /= chances.sum(1, keepdims=True).clip(min=1e-30)
-            yield Chances(chances[:, :size], copies, chances[:, -2:])
+        for field, logits in enumerate(self.cells_out(records.flatten(0, 1), holes)):
+            sides = around.codes[holes[field], field] if around else None
+            chances = _log_chances(logits, sides).exp().numpy(force=True)
+            known = chances[:, : self.ledger.book.fields[field].size]
+            if sides is None:
+                yield Chances(known)
+            else:
+                yield Chances(known, sides.numpy(force=True), chances[:, -2:])
+
+
+def _log_chances(logits: Tensor, neighbours: Tensor | None) -> Tensor:
+    """The last two logits multiply the odds of the values that the `neighbours` [cells, 2] have.
+
+    A rare value is thus copied only where copying is the rule.
+    """
+    if neighbours is not None:
+        values, factors = logits.split([logits.shape[1] - 2, 2], dim=1)
+        copies = factors + values.gather(1, neighbours.clamp(0, values.shape[1] - 1))
+        logits = torch.cat([values, copies.masked_fill(neighbours == HOLE, -1e4)], dim=1)
+    return logits.log_softmax(-1)
 
 
 S = TypeVar("S", bound=MaskedSettings)

@@ -15,9 +15,12 @@ USERS_AT_ONCE = 512
 
 
 class Rater(Model[S, Corpus]):
+    requires = ["pyvrp"]
+    needs_history = True  # or it is also asked about users who have rated nothing
+
     @abstractmethod
     def rate(self, past: Histories, asked: Histories) -> Floats:
-        """A rating for each event of `asked`. No history is empty, and every item is known."""
+        """A rating for each event of `asked`. Every item is known."""
 
     @cached_property
     def baseline(self) -> Baseline:
@@ -26,7 +29,8 @@ class Rater(Model[S, Corpus]):
     def predict(self, past: Histories, asked: Histories) -> Floats:
         """`rate` for any pairs: what the model cannot know falls to the baseline."""
         ratings = self.baseline.predict(past, asked)
-        known = (asked.items < self.data.n_items) & (past.lengths > 0)[asked.rows]
+        rateable = (past.lengths > 0) | (not self.needs_history)
+        known = (asked.items < self.data.n_items) & rateable[asked.rows]
         if known.any():
             rows = np.unique(asked.rows[known])
             # The model is handed the items alone, and never the ratings that it is to guess.

@@ -13,6 +13,7 @@ from bakeoff.components.tasks.recommend.models.vectors import cosines
 
 
 class Recommender(Model[S, Corpus]):
+    requires = ["pyvrp"]
     reads_history: bool = True  # would a known user's scores change without one of their events?
 
     @abstractmethod

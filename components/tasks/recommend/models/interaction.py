@@ -3,16 +3,22 @@
 import math
 from typing import Literal
 
+import numpy as np
 import torch
 from pydantic import Field, PositiveInt
+from scipy.sparse import csr_array
 from torch import Tensor, nn
+from torch.nn import functional
 
-from bakeoff.components.nn.network import BYTES_A_WEIGHT, Batch, Network
+from bakeoff.components.nn.network import BYTES_A_WEIGHT, Network
 from bakeoff.components.tasks.neural import NeuralSettings
 from bakeoff.components.tasks.recommend.corpus import Corpus
-from bakeoff.components.tasks.recommend.histories import Ints
+from bakeoff.components.tasks.recommend.traits import item_traits
 
 InteractionKind = Literal["product", "concatenation", "both"]
+INITIAL_SCALE = 0.05
+TRAIT_SCALE = 0.3  # a trait is shared by many, and would otherwise learn before any id could
+MOST_TRAITS = 32  # of one user or item
 
 
 class InteractionSettings(NeuralSettings):
@@ -22,6 +28,7 @@ class InteractionSettings(NeuralSettings):
     width: PositiveInt = 64
     hidden: PositiveInt = 32
     dropout: float = Field(0.3, ge=0, lt=1)
+    attributes: bool | None = None  # as side inputs; by default, given places or a table of users
     batch_size: PositiveInt = 1024
 
     def bytes_needed(self, corpus: Corpus) -> float:
@@ -61,23 +68,62 @@ class Interaction(nn.Module):
         return scores
 
 
-class PairNetwork(Network[Batch]):
+class Embedding(nn.Module):
+    """A vector for each id, plus a dense layer over what else is known of it."""
+
+    columns: Tensor
+    values: Tensor
+
+    def __init__(self, traits: csr_array, width: int) -> None:
+        super().__init__()
+        self.ids = nn.Parameter(INITIAL_SCALE * torch.randn(traits.shape[0], width))
+        self.traits = nn.Parameter(torch.zeros(traits.shape[1], width)) if traits.nnz else None
+        # Padded to one length, so that a batch has the same shape whoever is in it.
+        lengths = np.diff(traits.indptr)
+        steps = np.arange(min(lengths.max(initial=0), MOST_TRAITS))
+        places = np.where(steps < lengths[:, None], traits.indptr[:-1, None] + steps, -1)
+        columns, values = np.append(traits.indices, 0)[places], np.append(traits.data, 0)[places]
+        self.register_buffer("columns", torch.tensor(columns, dtype=torch.int64), persistent=False)
+        self.register_buffer("values", torch.tensor(values, dtype=torch.float32), persistent=False)
+
+    def own(self, rows: Tensor) -> Tensor:
+        return functional.embedding(rows, self.ids)
+
+    def known(self, rows: Tensor) -> Tensor | float:
+        if self.traits is None:
+            return 0
+        vectors = functional.embedding(self.columns[rows], self.traits)
+        return TRAIT_SCALE * (self.values[rows].unsqueeze(-1) * vectors).sum(-2)
+
+    def forward(self, rows: Tensor) -> Tensor:
+        return self.own(rows) + self.known(rows)
+
+    def everyone(self) -> Tensor:
+        return self.forward(torch.arange(len(self.ids), device=self.ids.device))
+
+
+class PairNetwork(Network[tuple[Tensor, ...]]):
+    """Its events are resident on the device, and a batch is only some of their numbers."""
+
+    replayable = True
+    event_users: Tensor
+    event_items: Tensor
+
     def __init__(self, settings: InteractionSettings, corpus: Corpus) -> None:
         super().__init__()
-        self.histories = corpus.histories
-        self.users = nn.Embedding(len(corpus.histories), settings.width)
-        self.items = nn.Embedding(corpus.n_items, settings.width)
+        users, items = corpus.traits, item_traits(corpus)
+        if not (
+            bool(corpus.traits.nnz or corpus.atlas)
+            if settings.attributes is None
+            else settings.attributes
+        ):
+            users, items = users[:, :0], items[:, :0]
+        self.users, self.items = Embedding(users, settings.width), Embedding(items, settings.width)
         self.dropout = nn.Dropout(settings.dropout)
         self.interaction = Interaction(settings)
-        for embedding in (self.users, self.items):
-            nn.init.normal_(embedding.weight, std=0.05)
+        self.register_buffer("event_users", torch.tensor(corpus.histories.rows), persistent=False)
+        self.register_buffer("event_items", torch.tensor(corpus.histories.items), persistent=False)
 
     @property
     def examples(self) -> int:
-        return len(self.histories.items)
-
-    def forward(self, users: Ints, items: Ints) -> Tensor:
-        """[batch] and [batch, n] -> scores [batch, n]"""
-        vectors = self.dropout(self.users(self.tensor(users)))
-        scores: Tensor = self.interaction(vectors, self.items(self.tensor(items)))
-        return scores
+        return len(self.event_items)

@@ -17,6 +17,7 @@ from bakeoff.components.tasks.recommend.models.interaction import InteractionSet
 from bakeoff.components.tasks.recommend.models.vectors import cosines
 
 PAIRS_AT_ONCE = 2**15
+LOTS = 2**48
 
 
 class NCFSettings(InteractionSettings, RecencySettings):
@@ -29,23 +30,31 @@ class NCFSettings(InteractionSettings, RecencySettings):
     averaging: float = Field(0.995, ge=0, lt=1)
 
 
-class NCFNetwork(PairNetwork[tuple[Ints, Ints]]):
+class NCFNetwork(PairNetwork):
+    chances: Tensor
+
     def __init__(self, settings: NCFSettings, corpus: Corpus) -> None:
         super().__init__(settings, corpus)
         self.negatives = settings.negatives
         # Recent events are drawn more often, and a heavy user's less often than their share.
-        rows, weights = self.histories.rows, settings.weights(self.histories)
-        self.chances = (weights / np.sqrt(np.bincount(rows, weights))[rows]).cumsum()
+        rows, weights = corpus.histories.rows, settings.weights(corpus.histories)
+        chances = (weights / np.sqrt(np.bincount(rows, weights))[rows]).cumsum()
+        steps = torch.tensor((chances / chances[-1] * LOTS).round(), dtype=torch.int64)
+        self.register_buffer("chances", steps, persistent=False)
 
-    def sample(self, batch_size: int, random: np.random.Generator) -> tuple[Ints, Ints]:
+    def sample(self, batch_size: int, random: np.random.Generator) -> tuple[Tensor, ...]:
         """Users [batch], and items [batch, 1 + negatives] of which the first is the true one."""
-        events = np.searchsorted(self.chances, random.random(batch_size) * self.chances[-1])
-        items = random.integers(self.items.num_embeddings, size=(batch_size, 1 + self.negatives))
-        items[:, 0] = self.histories.items[events]
-        return self.histories.rows[events], items
+        lots = torch.randint(LOTS, (batch_size,), device=self.device)
+        events = torch.searchsorted(self.chances, lots, right=True)
+        shape = batch_size, 1 + self.negatives
+        items = torch.randint(len(self.items.ids), shape, device=self.device)
+        items[:, 0] = self.event_items[events]
+        return self.event_users[events], items
 
-    def loss(self, batch: tuple[Ints, Ints]) -> Tensor:
-        return -self.forward(*batch).log_softmax(-1)[:, 0].mean()
+    def loss(self, batch: tuple[Tensor, ...]) -> Tensor:
+        users, items = batch
+        scores: Tensor = self.interaction(self.dropout(self.users(users)), self.items(items))
+        return -scores.log_softmax(-1)[:, 0].mean()
 
 
 class NCF(NeuralModel[NCFSettings, Corpus, NCFNetwork], Recommender[NCFSettings]):
@@ -57,22 +66,23 @@ class NCF(NeuralModel[NCFSettings, Corpus, NCFNetwork], Recommender[NCFSettings]
 
     @torch.no_grad()
     def score(self, past: Histories) -> Floats:
-        users = self.network.users.weight[self.network.tensor(past.users)]
+        users = self.network.users(self.network.tensor(past.users.clip(min=0)))
         untrained = (past.users == STRANGER) | (self.data.histories.lengths[past.users] == 0)
         if len(strangers := np.flatnonzero(untrained)):
             users[self.network.tensor(strangers)] = self._lookalikes(past.take(strangers))
         batches = users.split(max(PAIRS_AT_ONCE // self.data.n_items, 8))
-        scores = [self.network.interaction(batch, self.network.items.weight) for batch in batches]
+        items = self.network.items.everyone()
+        scores = [self.network.interaction(batch, items) for batch in batches]
         return torch.cat(scores).numpy(force=True)
 
     def similarity(self, items: Ints) -> Floats:
-        return cosines(self.weights["items.weight"], items)
+        return cosines(self.network.items.everyone().numpy(force=True), items)
 
     def _lookalikes(self, past: Histories) -> Tensor:
         """A stranger has no embedding, and borrows those of the users most like them."""
         known, n_items = self.data.histories, self.data.n_items
         shared = past.matrix(n_items) @ known.matrix(n_items).T
         likeness = shared.power(2) * (1 / known.lengths.clip(min=1))
-        total = likeness @ self.network.users.weight.numpy(force=True)
+        total = likeness @ self.network.users.everyone().numpy(force=True)
         mean = total / likeness.sum(axis=1).clip(min=1e-12)[:, None]
         return self.network.tensor(mean.astype(np.float32))

@@ -1,0 +1,1 @@
+"""Travel times between places, and planning a day from a score for each."""
