@@ -28,7 +28,9 @@ def champion(folder: Path, visits: pd.DataFrame, places: Path):
     visits.to_csv(folder / "visits.csv", index=False)
     inputs = Inputs(folder / "visits.csv", items=places)
     params = YAML().load(proposed_params(folder, "city", "recommend", inputs))
-    params["models"] = {key: each for key, each in params["models"].items() if each["kind"] in KINDS}
+    params["models"] = {
+        key: each for key, each in params["models"].items() if each["kind"] in KINDS
+    }
     project = Project(folder)
     YAML().dump(params, project.params_file)
     run_stage(project, "check")

@@ -1,10 +1,13 @@
 """What the training loop asks of a network."""
 
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+
+from bakeoff.components.nn.courier import Courier
 
 Batch = TypeVar("Batch")
 BYTES_A_WEIGHT = 4 * 7  # itself, its gradient, two moments, the average, and two saved copies
@@ -13,7 +16,7 @@ BYTES_A_WEIGHT = 4 * 7  # itself, its gradient, two moments, the average, and tw
 class Network(nn.Module, Generic[Batch]):
     """A module that knows its own training data and objective."""
 
-    # A batch is a tuple of tensors on the device, always of the same shapes, and `loss` never
+    # A batch is tuples of tensors on the device, whose shapes seldom change, and `loss` never
     # waits for the device. A GPU can then replay the whole step as one CUDA graph.
     replayable = False
     heavy = False  # arithmetic is most of a step, so 16 bits pay even on a CPU that has them
@@ -22,12 +25,13 @@ class Network(nn.Module, Generic[Batch]):
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
+    @cached_property
+    def courier(self) -> Courier:
+        """For training batches."""
+        return Courier(self.device, steady=self.replayable and self.device.type == "cuda")
+
     def tensor(self, array: np.ndarray) -> Tensor:
-        """Queued behind the device's work, where a plain copy would wait for that to end."""
-        tensor, device = torch.as_tensor(array), self.device
-        if device.type == "cuda":
-            return tensor.pin_memory().to(device, non_blocking=True)
-        return tensor.to(device)
+        return Courier(self.device)(array)
 
     @property
     def examples(self) -> int:

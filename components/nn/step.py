@@ -5,6 +5,7 @@ from typing import Any, Generic
 import torch
 from torch import Tensor
 from torch.optim.lr_scheduler import LambdaLR
+from torch.utils._pytree import tree_flatten
 
 from bakeoff.components.nn.device import half_type
 from bakeoff.components.nn.muon import Muon
@@ -65,10 +66,14 @@ class _Replay:
     """Records a step as a CUDA graph. A small network's step is otherwise all launch overhead."""
 
     def __init__(self, step: Step[Any]) -> None:
-        self.eagerly, self.calls = step.eagerly, 0
-        self.graph, self.stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()
+        self.eagerly, self.stream = step.eagerly, torch.cuda.Stream()
+        self.shapes: list[torch.Size] = []
+        self.calls = 0  # since the shapes last changed
 
     def __call__(self, batch: Any) -> Tensor:
+        parts, structure = tree_flatten(batch)
+        if (shapes := [part.shape for part in parts]) != self.shapes:
+            self.shapes, self.calls = shapes, 0
         self.calls += 1
         if self.calls <= EAGER_STEPS:
             self.stream.wait_stream(torch.cuda.current_stream())
@@ -77,10 +82,10 @@ class _Replay:
             torch.cuda.current_stream().wait_stream(self.stream)
             return loss
         if self.calls == EAGER_STEPS + 1:
-            self.batch = tuple(part.clone() for part in batch)
+            self.parts, self.graph = [part.clone() for part in parts], torch.cuda.CUDAGraph()
             with torch.cuda.graph(self.graph, stream=self.stream):
-                self.loss = self.eagerly(self.batch)
-        for recorded, part in zip(self.batch, batch, strict=True):
+                self.loss = self.eagerly(structure.unflatten(self.parts))
+        for recorded, part in zip(self.parts, parts, strict=True):
             recorded.copy_(part)
         self.graph.replay()
         return self.loss

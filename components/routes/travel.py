@@ -88,7 +88,9 @@ class Travel:
                 goal = f" to {self._station(end)}" if end != destination else ""
                 steps.append(f"walk {max(times[end] - times[start], 1):.0f} min{goal}")
                 continue
-            for on_train, ride in groupby((node for _, node in edges), first_stop.__le__):
+            for on_train, ride in groupby(
+                (end for _, end in edges), lambda node: node >= first_stop
+            ):
                 if on_train:
                     rows = np.array(list(ride)) - first_stop
                     calls = self.atlas.stops.iloc[rows[0] - 1 : rows[-1] + 1]

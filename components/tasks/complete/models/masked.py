@@ -146,13 +146,13 @@ class MaskedNetwork(Network[tuple[Tensor, ...]]):
 
 
 def _log_chances(logits: Tensor, neighbours: Tensor | None) -> Tensor:
-    """The last two logits multiply the odds of the values that the `neighbours` [cells, 2] have.
+    """The last two logits are for copying the `neighbours` [cells, 2].
 
-    A rare value is thus copied only where copying is the rule.
+    Half of a neighbour's own logit is added: a value that suits the record is the likelier copy.
     """
     if neighbours is not None:
-        values, factors = logits.split([logits.shape[1] - 2, 2], dim=1)
-        copies = factors + values.gather(1, neighbours.clamp(0, values.shape[1] - 1))
+        values, copying = logits.split([logits.shape[1] - 2, 2], dim=1)
+        copies = copying + values.gather(1, neighbours.clamp(0, values.shape[1] - 1)) / 2
         logits = torch.cat([values, copies.masked_fill(neighbours == HOLE, -1e4)], dim=1)
     return logits.log_softmax(-1)
 

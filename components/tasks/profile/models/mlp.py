@@ -26,10 +26,13 @@ MOST_TAGS = 200
 
 class MLPSettings(NeuralSettings):
     SPACE = {"dropout": [0, 0.2, 0.5], "l1": (1e-6, 1e-3)}
-    PRESETS = {"paper": {"layers": [10, 10], "l1": 1e-5, "dropout": 0, "weight_decay": 0}}
+    PRESETS = {
+        "paper": {"layers": [10, 10], "l1": 1e-5, "dropout": 0, "balance": 0, "weight_decay": 0}
+    }
 
     layers: list[PositiveInt] = [128, 64]  # the widths of the hidden ones
     l1: NonNegativeFloat = 1e-5
+    balance: float = Field(0.3, ge=0, le=1)  # 0 aims at accuracy, and 1 counts all types alike
     dropout: float = Field(0.3, ge=0, lt=1)
     learning_rate: PositiveFloat = 0.003
     epochs: PositiveInt | None = 40
@@ -38,6 +41,7 @@ class MLPSettings(NeuralSettings):
 
 class ProfileNetwork(Network[tuple[Tensor, ...]]):
     replayable = True
+    prior: Tensor
 
     def __init__(self, settings: MLPSettings, panel: Panel) -> None:
         super().__init__()
@@ -46,6 +50,10 @@ class ProfileNetwork(Network[tuple[Tensor, ...]]):
         rated = past.ratings[~np.isnan(past.ratings)]
         self.centre = float(rated.mean()) if len(rated) else 0
         self.spread = float(rated.std() or 1) if len(rated) else 1
+        # Logit adjustment (Menon et al., 2021): the network need not learn this much of the prior.
+        counts = np.bincount(self.labels, minlength=len(panel.types.names)) + 1
+        prior = torch.tensor(settings.balance * np.log(counts), dtype=torch.float32)
+        self.register_buffer("prior", prior, persistent=False)
         self.inputs = self.describe(past)
         layers: list[nn.Module] = []
         for widths in pairwise([self.inputs.shape[1], *settings.layers, len(panel.types.names)]):
@@ -78,7 +86,7 @@ class ProfileNetwork(Network[tuple[Tensor, ...]]):
     def loss(self, batch: tuple[Tensor, ...]) -> Tensor:
         inputs, labels = batch
         size = sum(each.weight.abs().sum() for each in self.layers if isinstance(each, nn.Linear))
-        return functional.cross_entropy(self.layers(inputs), labels) + self.l1 * size
+        return functional.cross_entropy(self.layers(inputs) + self.prior, labels) + self.l1 * size
 
 
 class MLP(NeuralModel[MLPSettings, Panel, ProfileNetwork], Profiler[MLPSettings]):

@@ -1,16 +1,27 @@
 """The hybrid's rating head: from its taste and item vectors to a correction of the baseline."""
 
+from typing import NamedTuple
+
 import numpy as np
-import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from bakeoff.components.nn.courier import Courier
 from bakeoff.components.tasks.rate.models.baseline import ITEM_SHRINKAGE, Baseline
 from bakeoff.components.tasks.recommend.histories import Floats, Histories
+from bakeoff.components.tasks.recommend.models.past import Packed
 
 MOOD_HALF_LIVES = np.array([2, 10, 50, np.inf])  # in events
 MOOD_SHRINKAGE = 2
 DAMPING = 0.1  # of the terms that would otherwise learn first, and overfit
+
+
+class Questions(NamedTuple):
+    moods: Tensor  # [histories, half-lives]
+    weights: Tensor  # [past events] each one's surprise, by which its item counts
+    rows: Tensor  # [asked events]
+    items: Tensor
+    doubt: Tensor
 
 
 class RatingHead(nn.Module):
@@ -27,43 +38,35 @@ class RatingHead(nn.Module):
         for weights in self.parameters():
             nn.init.zeros_(weights)
 
-    def forward(self, past: Histories, asked: Histories, taste: Tensor, items: Tensor) -> Tensor:
-        """[asked events] in standard deviations of the ratings."""
+    def pack(self, past: Histories, asked: Histories, send: Courier) -> Questions:
         surprises = self._surprises(past)
-        mood = self.mood(self._floats(_moods(past, surprises)))[:, 0]
-        leanings = self.dropout(self._leanings(past, surprises, items))
-        user = self.from_ratings(leanings) + DAMPING * self.from_taste(taste)
-
-        rows = self._indices(asked.rows)
-        vectors = functional.embedding(self._indices(asked.items), items)
+        # A longer history says a bit more.
+        weights = surprises * 10 / (past.lengths[past.rows] + 20) ** 0.75
         # The fewer ratings an item has, the more its content and audience must say about it.
-        doubt = self._floats(ITEM_SHRINKAGE / self.baseline.item_weights[asked.items])
+        doubt = ITEM_SHRINKAGE / self.baseline.item_weights[asked.items]
+        columns = (send.padded("asked", each) for each in (asked.rows, asked.items, doubt))
+        return Questions(
+            send.floats(_moods(past, surprises)), send.padded("past", weights), *columns
+        )
+
+    def forward(self, past: Packed, asked: Questions, taste: Tensor, items: Tensor) -> Tensor:
+        """[asked events] in standard deviations of the ratings."""
+        leanings = functional.embedding_bag(
+            past.items, items, past.starts, mode="sum", per_sample_weights=asked.weights
+        )
+        user = self.from_ratings(self.dropout(leanings[: len(taste)]))
+        user = user + DAMPING * self.from_taste(taste)
+        vectors = functional.embedding(asked.items, items)
         if_rare, always = self.appeal(vectors).unbind(-1)
-        match = (functional.embedding(rows, user) * vectors).sum(-1)
-        correction: Tensor = mood[rows] + if_rare * doubt + always * DAMPING + match
+        match = (functional.embedding(asked.rows, user) * vectors).sum(-1)
+        mood = self.mood(asked.moods)[:, 0].gather(0, asked.rows)
+        correction: Tensor = mood + if_rare * asked.doubt + always * DAMPING + match
         return correction
 
     def _surprises(self, past: Histories) -> Floats:
         """[events] how far each past rating is from the baseline's."""
         deviations = self.baseline.deviations(past, self.baseline.trained_on(past))
         return (deviations - self.baseline.user_offsets(past)[past.rows]) / self.baseline.spread
-
-    def _leanings(self, past: Histories, surprises: Floats, items: Tensor) -> Tensor:
-        """[histories, width] the items, weighted by surprise. A longer history says a bit more."""
-        weights = surprises * 10 / (past.lengths[past.rows] + 20) ** 0.75
-        return functional.embedding_bag(
-            self._indices(past.items),
-            items,
-            self._indices(past.offsets[:-1]),
-            mode="sum",
-            per_sample_weights=self._floats(weights),
-        )
-
-    def _indices(self, array: np.ndarray) -> Tensor:
-        return torch.as_tensor(array, device=self.mood.weight.device)
-
-    def _floats(self, array: np.ndarray) -> Tensor:
-        return self._indices(array.astype(np.float32))
 
 
 def _moods(past: Histories, surprises: Floats) -> np.ndarray:

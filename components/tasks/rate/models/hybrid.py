@@ -3,17 +3,19 @@
 It still learns to rank: what people choose says much about the items, and ratings are few.
 """
 
+import numpy as np
 import torch
 from pydantic import Field, PositiveFloat, PositiveInt
 from torch import Tensor
-from torch.nn import functional
 
+from bakeoff.components.nn.courier import Courier
 from bakeoff.components.tasks.neural import NeuralModel
 from bakeoff.components.tasks.rate.models.base import Rater
 from bakeoff.components.tasks.rate.models.baseline import Baseline
 from bakeoff.components.tasks.rate.models.head import RatingHead
 from bakeoff.components.tasks.recommend.corpus import Corpus
 from bakeoff.components.tasks.recommend.histories import Floats, Histories
+from bakeoff.components.tasks.recommend.models.batch import Batch
 from bakeoff.components.tasks.recommend.models.cuts import Cuts
 from bakeoff.components.tasks.recommend.models.hybrid import HybridSettings, hybrid_parts
 from bakeoff.components.tasks.recommend.models.reading import ReadingNetwork
@@ -33,12 +35,20 @@ class RatingNetwork(ReadingNetwork):
         self.baseline, self.rating_weight = baseline, settings.rating_weight
         self.head = RatingHead(baseline, settings.width, settings.dropout)
 
-    def objective(self, batch: Cuts, taste: Tensor, items: Tensor, named: Tensor) -> Tensor:
-        past, future, baseline = batch.past, batch.future, self.baseline
+    def pack(self, cuts: Cuts, send: Courier) -> Batch:
+        past, future, baseline = cuts.past, cuts.future, self.baseline
         deviations = baseline.deviations(future, trained=True)
         residuals = (deviations - baseline.user_offsets(past)[future.rows]) / baseline.spread
-        guesses = self.head(past, future, taste, items).float()
-        loss = functional.mse_loss(guesses, self.tensor(residuals))
+        shares = np.full(len(residuals), 1 / len(residuals))
+        targets = send.padded("asked", residuals), send.padded("asked", shares)
+        return (
+            super().pack(cuts, send)._replace(more=(self.head.pack(past, future, send), *targets))
+        )
+
+    def objective(self, batch: Batch, taste: Tensor, items: Tensor, named: Tensor) -> Tensor:
+        questions, residuals, shares = batch.more
+        guesses = self.head(batch.past, questions, taste, items).float()
+        loss = torch.sum((guesses - residuals).square() * shares)
         return super().objective(batch, taste, items, named) + self.rating_weight * loss
 
 
@@ -50,8 +60,10 @@ class Hybrid(NeuralModel[RatingSettings, Corpus, RatingNetwork], Rater[RatingSet
 
     @torch.no_grad()
     def rate(self, past: Histories, asked: Histories) -> Floats:
-        items = self.network.item_vectors()
-        taste, _ = self.network.taste(past, items)
-        correction = self.network.head(past, asked, taste, items).numpy(force=True)
+        network, send = self.network, Courier(self.network.device)
+        items, packed = network.item_vectors(), network.encoder.pack(past, send)
+        taste, _ = network.taste(packed, items)
+        questions = network.head.pack(past, asked, send)
+        correction = network.head(packed, questions, taste, items).numpy(force=True)
         ratings: Floats = self.baseline.predict(past, asked) + self.baseline.spread * correction
         return ratings

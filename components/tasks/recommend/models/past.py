@@ -1,16 +1,18 @@
 """Turns a batch of histories into the tensors that a reader takes."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from bakeoff.components.nn.courier import Courier
 from bakeoff.components.tasks.recommend.corpus import Corpus
 from bakeoff.components.tasks.recommend.histories import Floats, Histories
 
 MAX_WINDOW = 20
+ERAS = 24  # of equally many events
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,16 @@ class Past:
     window: Tensor  # [batch, window, width] the latest events, padded on the left
     present: Tensor  # [batch, window]
     signals: Tensor  # [batch, window, signals] each event's rating, age in time, and type
+
+
+class Packed(NamedTuple):
+    """A batch of histories on the device."""
+
+    items: Tensor  # [events]
+    starts: Tensor  # of each history among them, and then of the spare bags
+    window: Tensor  # [batch, window] the latest items, padded on the left with -1
+    signals: Tensor
+    eras: Tensor  # [batch]
 
 
 def signal_count(corpus: Corpus) -> int:
@@ -36,25 +48,29 @@ class PastEncoder(nn.Module):
         rated = histories.ratings[~np.isnan(histories.ratings)]
         self.centre = float(rated.mean()) if len(rated) else 0
         self.spread = float(rated.std() or 1) if len(rated) else 1
+        self.era_starts = np.quantile(histories.times, np.arange(1, ERAS) / ERAS)
         self.norm = nn.LayerNorm(width)
         self.dropout = nn.Dropout(dropout)
 
-    def forward(self, past: Histories, items: Tensor) -> Past:
-        def tensor(array: np.ndarray) -> Tensor:
-            return torch.as_tensor(array, device=items.device)
-
-        recent = past.keep(past.ages < self.window)
+    def pack(self, past: Histories, send: Courier) -> Packed:
+        start = (past.lengths - self.window).clip(min=0)
+        recent = past.take(np.arange(len(past)), start)
         places = recent.rows, self.window - 1 - recent.ages
         window = np.full((len(past), self.window), -1)
         signals = np.zeros((*window.shape, 2 + self.n_types), np.float32)
         window[places], signals[places] = recent.items, self._signals(recent)
-        mean = functional.embedding_bag(tensor(past.items), items, tensor(past.offsets[:-1]))
-        latest = functional.embedding(tensor(window.clip(min=0)), items)
+        eras = np.searchsorted(self.era_starts, past.times[past.offsets[1:] - 1])
+        items, starts = send.padded("past", past.items), send.bags("past", past.offsets)
+        return Packed(items, starts, send(window), send(signals), send(eras))
+
+    def forward(self, past: Packed, items: Tensor) -> Past:
+        mean = functional.embedding_bag(past.items, items, past.starts)[: len(past.window)]
+        latest = functional.embedding(past.window.clamp(min=0), items)
         return Past(
             mean=self.dropout(self.norm(mean)),
             window=self.dropout(self.norm(latest)),
-            present=tensor(window >= 0),
-            signals=tensor(signals),
+            present=past.window >= 0,
+            signals=past.signals,
         )
 
     def _signals(self, events: Histories) -> Floats:

@@ -5,7 +5,6 @@ to pick the next few from among the items not yet seen. No event after the cut r
 """
 
 import math
-from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -14,18 +13,19 @@ from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional
 
+from bakeoff.components.nn.courier import Courier
 from bakeoff.components.nn.network import BYTES_A_WEIGHT, Network
 from bakeoff.components.tasks.neural import NeuralModel, NeuralSettings
 from bakeoff.components.tasks.recommend.corpus import Corpus
 from bakeoff.components.tasks.recommend.histories import Floats, Histories, Ints
 from bakeoff.components.tasks.recommend.models.base import Recommender
+from bakeoff.components.tasks.recommend.models.batch import Batch, Places, cells
 from bakeoff.components.tasks.recommend.models.cuts import Cuts, CutSampler
-from bakeoff.components.tasks.recommend.models.past import PastEncoder
+from bakeoff.components.tasks.recommend.models.past import ERAS, Packed, PastEncoder
 from bakeoff.components.tasks.recommend.models.towers import ItemTower
 from bakeoff.components.tasks.recommend.models.vectors import cosines
 
 FADE = 0.8  # each coming event counts this much of the one before it
-ERAS = 24
 ERA_SCALE = 3
 RECENCY_BANDS = 8
 RETURN_SCALE = 10  # the bonus must grow to several logits, in steps the size of the learning rate
@@ -63,7 +63,7 @@ class ReadingSettings(NeuralSettings):
         return corpus.n_items * self.width * (BYTES_A_WEIGHT + 4 * 8)
 
 
-class ReadingNetwork(Network[Cuts]):
+class ReadingNetwork(Network[Batch]):
     """Scores an item by the product of its vector and the `taste` that `reader` finds in a Past.
 
     The reader returns the taste [batch, width], and any loss of its own.
@@ -79,6 +79,7 @@ class ReadingNetwork(Network[Cuts]):
     ) -> None:
         super().__init__()
         self.settings, self.tower, self.reader = settings, tower, reader
+        self.replayable = type(reader).__module__.startswith("bakeoff.")  # a user's own may wait
         self.sampler = CutSampler(corpus, settings.horizon, settings.evenness, settings.negatives)
         self.encoder = PastEncoder(corpus, settings.width, settings.window, settings.dropout)
         self.dropout = nn.Dropout(settings.dropout)
@@ -91,18 +92,36 @@ class ReadingNetwork(Network[Cuts]):
         self.return_bonus = None
         if not corpus.histories.seen.all():  # an item that was only looked at is often taken next
             self.return_bonus = nn.Parameter(torch.zeros(len(corpus.types.names), RECENCY_BANDS))
-        # What people choose depends on when: each era, of equally many events, shifts all tastes.
-        self.era_starts = np.quantile(corpus.histories.times, np.arange(1, ERAS) / ERAS)
+        # What people choose depends on when: each era shifts all tastes.
         self.eras = nn.Parameter(torch.zeros(ERAS, settings.width))
 
     @property
     def examples(self) -> int:
         return len(self.sampler)
 
-    def sample(self, batch_size: int, random: np.random.Generator) -> Cuts:
-        return self.sampler.sample(batch_size, random)
+    def sample(self, batch_size: int, random: np.random.Generator) -> Batch:
+        return self.pack(self.sampler.sample(batch_size, random), self.courier)
 
-    def loss(self, batch: Cuts) -> Tensor:
+    def pack(self, cuts: Cuts, send: Courier) -> Batch:
+        past, future = cuts.past, cuts.future
+        columns = np.full(len(self.warm), -1)
+        columns[cuts.candidates] = np.arange(len(cuts.candidates))
+        among = columns[past.items]
+        seen = np.flatnonzero((among >= 0) & past.seen)
+        weights = FADE**future.places
+        weights /= np.bincount(future.rows, weights)[future.rows] * len(past)
+        answers = columns[future.items]
+        return Batch(
+            past=self.encoder.pack(past, send),
+            fresh=(self.tower.cnn.pack(cuts.fresh, send),) if self.tower.cnn else (),
+            candidates=send.padded("candidates", cuts.candidates),
+            log_chances=send.padded("candidates", cuts.log_chances, np.inf),
+            seen=(send.padded("seen", past.rows[seen]), send.padded("seen", among[seen], -1)),
+            answers=Places.of("answers", future.rows, answers, weights, send, filler=answers[0]),
+            returns=self._returns(past, among, send),
+        )
+
+    def loss(self, batch: Batch) -> Tensor:
         named = self.warm
         if self.tower.has_content:
             named = named & (torch.rand(len(named), device=self.device) >= self.settings.id_dropout)
@@ -112,28 +131,20 @@ class ReadingNetwork(Network[Cuts]):
         total: Tensor = objective + reader_loss + self.settings.genre_weight * genre_loss
         return total
 
-    def objective(self, batch: Cuts, taste: Tensor, items: Tensor, named: Tensor) -> Tensor:
+    def objective(self, batch: Batch, taste: Tensor, items: Tensor, named: Tensor) -> Tensor:
         """Cross-entropy of the coming events among the unseen candidates: a sampled softmax."""
-        past, future, candidates = batch.past, batch.future, self.tensor(batch.candidates)
-        columns = np.full(len(items), -1)
-        columns[batch.candidates] = np.arange(len(candidates))
-        shown = columns[past.items] >= 0
-        among = replace(past, items=columns[past.items]).keep(shown)
-        bias = (self.bias * named)[candidates] - self.tensor(batch.log_chances)
-        scores = functional.linear(taste, functional.embedding(candidates, items), bias)
-        scores = self._with_returns(scores, among, past.ages[shown])
+        bias = (self.bias * named).gather(0, batch.candidates) - batch.log_chances
+        scores = functional.linear(taste, functional.embedding(batch.candidates, items), bias)
+        scores = self._with_returns(scores, batch.returns)
         # Masked out of autograd's sight, which saves a copy: their gradient is zero anyway.
-        scores.data[tuple(map(self.tensor, among.seen_places))] = -torch.inf
-        answers = self.tensor(future.rows), self.tensor(columns[future.items])
-        chosen = scores.log_softmax(-1)[answers]
-        weights = FADE**future.places
-        weights /= np.bincount(future.rows, weights)[future.rows] * len(past)
-        return -(chosen * self.tensor(weights.astype(np.float32))).sum()
+        scores.data.view(-1).index_fill_(0, cells(scores, *batch.seen), -torch.inf)
+        rows, columns, weights = batch.answers
+        chosen = scores.log_softmax(-1).view(-1).gather(0, cells(scores, rows, columns))
+        return -(chosen * weights).sum()
 
-    def taste(self, past: Histories, items: Tensor) -> tuple[Tensor, Tensor | float]:
+    def taste(self, past: Packed, items: Tensor) -> tuple[Tensor, Tensor | float]:
         taste, loss = self.reader(self.encoder(past, items))
-        eras = self.tensor(np.searchsorted(self.era_starts, past.times[past.offsets[1:] - 1]))
-        return self.dropout(taste + ERA_SCALE * functional.embedding(eras, self.eras)), loss
+        return self.dropout(taste + ERA_SCALE * functional.embedding(past.eras, self.eras)), loss
 
     def item_vectors(self) -> Tensor:
         vectors: Tensor = self.tower(self.warm)[0]
@@ -141,22 +152,30 @@ class ReadingNetwork(Network[Cuts]):
 
     def forward(self, past: Histories) -> Tensor:
         """Scores [batch, items]."""
-        items = self.item_vectors()
+        items, send = self.item_vectors(), Courier(self.device)
+        taste, _ = self.taste(self.encoder.pack(past, send), items)
         bias = torch.where(self.warm, self.bias, self.cold_bias)
-        scores = functional.linear(self.taste(past, items)[0], items, bias)
-        return self._with_returns(scores, past, past.ages)
+        scores = functional.linear(taste, items, bias)
+        return self._with_returns(scores, self._returns(past, past.items, send))
 
     def settle(self) -> None:
         if self.tower.cnn:
             self.tower.cnn.refresh()
 
-    def _with_returns(self, scores: Tensor, past: Histories, ages: Ints) -> Tensor:
+    def _returns(self, past: Histories, columns: Ints, send: Courier) -> tuple[Places, ...]:
+        """`columns` [events] is where each one's item is among the scores, or -1."""
+        if self.return_bonus is None:
+            return ()
+        bands = np.log2(past.ages + 1).astype(np.int64).clip(max=RECENCY_BANDS - 1)
+        bonuses, kept = past.types * RECENCY_BANDS + bands, columns >= 0
+        return (Places.of("returns", past.rows[kept], columns[kept], bonuses[kept], send),)
+
+    def _with_returns(self, scores: Tensor, returns: tuple[Places, ...]) -> Tensor:
         if self.return_bonus is None:
             return scores
-        bands = np.log2(ages + 1).astype(np.int64).clip(max=RECENCY_BANDS - 1)
-        bonus = RETURN_SCALE * self.return_bonus[self.tensor(past.types), self.tensor(bands)]
-        places = self.tensor(past.rows), self.tensor(past.items)
-        return scores.index_put(places, bonus.to(scores.dtype), accumulate=True)
+        ((rows, columns, bonuses),) = returns
+        bonus = RETURN_SCALE * self.return_bonus.view(-1).gather(0, bonuses).to(scores.dtype)
+        return scores.view(-1).index_add(0, cells(scores, rows, columns), bonus).view_as(scores)
 
 
 S = TypeVar("S", bound=ReadingSettings)

@@ -1,17 +1,31 @@
 """The item tower: a vector for each item, from its id, metadata, text and picture."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from bakeoff.components.nn.convolution import PictureCNN, TextCNN
+from bakeoff.components.nn.courier import Courier
 from bakeoff.components.tasks.recommend.catalogue import NO_PICTURE, Catalogue
 from bakeoff.components.tasks.recommend.histories import Ints
 
 CNN_WIDTH = 32
 ITEMS_AT_ONCE = 512
 INITIAL_SCALE = 0.05
+
+
+class Content(NamedTuple):
+    """Some items' content on the device."""
+
+    items: Tensor  # [items], padded with the number past the last
+    words: Tensor  # [items, length]
+    genres: Tensor  # [items, genres] shares, scaled so that their sum is a mean over the items
+    pictured: Tensor  # [pictures] rows of `items`, padded with the last
+    pixels: Tensor  # [pictures, height, width, 3]
 
 
 class ContentCNN(nn.Module):
@@ -34,39 +48,45 @@ class ContentCNN(nn.Module):
         self.genres = catalogue.tags[:, :genres].toarray()
         self.register_buffer("memory", torch.zeros(len(catalogue), self.width))
 
-    def forward(self, fresh: Ints) -> tuple[Tensor, Tensor]:
+    def pack(self, items: Ints, send: Courier) -> Content:
+        catalogue, rows = self.catalogue, self.catalogue.picture_rows[items]
+        pictured, genres = np.flatnonzero(rows != NO_PICTURE), self.genres[items]
+        shares = genres / genres.sum(-1, keepdims=True).clip(min=1) / len(items)
+        numbers = send.padded("fresh", items, len(catalogue))
+        pixels = np.empty(0) if catalogue.pixels is None else catalogue.pixels[rows[pictured]]
+        return Content(
+            items=numbers,
+            words=send.padded("fresh", catalogue.words[items]),
+            genres=send.padded("fresh", shares),
+            pictured=send.padded("pictures", pictured, len(numbers) - 1),
+            pixels=send.padded("pictures", pixels),
+        )
+
+    def forward(self, fresh: Content) -> tuple[Tensor, Tensor]:
         """The features of all items, and the genre cross-entropy of the fresh ones."""
-        features, rows = self._convolve(fresh), self._tensor(fresh)
-        self.memory[rows] = features.detach()
+        features = self._convolve(fresh)
+        memory = functional.pad(self.memory, (0, 0, 0, 1)).index_copy(0, fresh.items, features)[:-1]
+        self.memory.copy_(memory.detach())
         loss = features.new_zeros(())
         if self.genre_head:
-            genres = self._tensor(self.genres[fresh])
-            shares = genres / genres.sum(-1, keepdim=True).clamp(min=1)
-            loss = functional.cross_entropy(self.genre_head(features), shares)
-        return self.memory.index_copy(0, rows, features), loss
+            loss = -(self.genre_head(features).log_softmax(-1) * fresh.genres).sum()
+        return memory, loss
 
     def refresh(self) -> None:
-        items = np.arange(len(self.catalogue))
+        items, send = np.arange(len(self.catalogue)), Courier(self.memory.device)
         batches = np.array_split(items, len(items) // ITEMS_AT_ONCE + 1)
-        self.memory.copy_(torch.cat([self._convolve(batch) for batch in batches]))
+        self.memory.copy_(torch.cat([self._convolve(self.pack(each, send)) for each in batches]))
 
-    def _convolve(self, items: Ints) -> Tensor:
+    def _convolve(self, content: Content) -> Tensor:
         """An item that lacks a picture or text has zeros for that part."""
         parts = []
         if self.picture:
-            assert self.catalogue.pixels is not None
-            rows = self.catalogue.picture_rows[items]
-            pictured = np.flatnonzero(rows != NO_PICTURE)
-            seen = self.picture(self._tensor(self.catalogue.pixels[rows[pictured]])).float()
-            blank = seen.new_zeros(len(items), CNN_WIDTH)
-            parts.append(blank.index_copy(0, self._tensor(pictured), seen))
+            seen = self.picture(content.pixels).float()
+            blank = seen.new_zeros(len(content.items), CNN_WIDTH)
+            parts.append(blank.index_copy(0, content.pictured, seen))
         if self.text:
-            words = self._tensor(self.catalogue.words[items])
-            parts.append(self.text(words).float() * words.any(-1, keepdim=True))
+            parts.append(self.text(content.words).float() * content.words.any(-1, keepdim=True))
         return torch.cat(parts, dim=-1)
-
-    def _tensor(self, array: np.ndarray) -> Tensor:
-        return torch.as_tensor(array, device=self.memory.device)
 
 
 class ItemTower(nn.Module):
@@ -106,7 +126,9 @@ class ItemTower(nn.Module):
     def has_content(self) -> bool:
         return self.cnn is not None or self.tag_vectors is not None
 
-    def forward(self, named: Tensor, fresh: Ints | None = None) -> tuple[Tensor, Tensor | float]:
+    def forward(
+        self, named: Tensor, fresh: Sequence[Content] = ()
+    ) -> tuple[Tensor, Tensor | float]:
         """Vectors [items, width], and the genre loss if some items were convolved afresh.
 
         Only the items in the mask `named` get their id's embedding.
@@ -116,7 +138,7 @@ class ItemTower(nn.Module):
         if self.tag_vectors is not None:
             parts.append(functional.embedding_bag(self.tags, self.tag_vectors, self.tag_offsets))
         if self.cnn and self.dense:
-            features, loss = (self.cnn.memory, 0.0) if fresh is None else self.cnn(fresh)
+            features, loss = self.cnn(*fresh) if fresh else (self.cnn.memory, 0.0)
             features = features - features.mean(0)  # or what all items share drowns out the rest
             # Scaled down here, not in the weights, so that a step moves this no more than an id.
             joined = INITIAL_SCALE * torch.cat([features, self.vectors], dim=-1)
