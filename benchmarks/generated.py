@@ -19,8 +19,11 @@ def features(task: str, folder: Path):
     folder.mkdir(parents=True)
     random = np.random.default_rng(0)
     write = {"complete": _records, "classify": _pictures}.get(task, _log)
-    dataset = {"task": task} | write(folder, random, task)
-    kind = next(iter(TASKS[task].models))
+    return staged(folder, {"task": task} | write(folder, random, task))
+
+
+def staged(folder: Path, dataset: dict):
+    kind = next(iter(TASKS[dataset["task"]].models))
     params = {"datasets": {"d": dataset}, "models": {"m": {"dataset": "d", "kind": kind}}}
     project = Project(folder)
     project.params_file.write_text(json.dumps(params))

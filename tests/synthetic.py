@@ -1,15 +1,20 @@
 """Small data whose right answers are known by construction."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from PIL import Image
 
+from bakeoff.components.nn.progress import Trial
 from bakeoff.components.params import read_params
 from bakeoff.components.project import Project
 from bakeoff.components.stages import run_stage
+from bakeoff.components.tasks import TASKS
+from bakeoff.components.tasks.kinds import Kind
 from bakeoff.components.tasks.recommend.histories import Histories
+from bakeoff.components.tasks.saved import load_answers, save_model
 
 GENRES = ["comedy", "horror", "western", "musical"]
 COLOURS = ["red", "green", "blue", "yellow"]
@@ -67,13 +72,7 @@ def write_project(folder, table=None, models=None, item_table=None, task="recomm
     (events() if table is None else table).to_csv(folder / "events.csv", index=False)
     (items() if item_table is None else item_table).to_csv(folder / "items.csv", index=False)
     models = models or {"naive": {"kind": "bias" if task == "rate" else "popularity"}}
-    params = {
-        "datasets": {"shop": {"task": task, "events": EVENTS, "items": ITEMS} | dataset},
-        "models": {name: {"dataset": "shop"} | model for name, model in models.items()},
-    }
-    (folder / "params.yaml").write_text(json.dumps(params))
-    (folder / "dvc.yaml").touch()
-    return Project(folder)
+    return project_of(folder, {"task": task, "events": EVENTS, "items": ITEMS} | dataset, models)
 
 
 def run_stages(project, last):
@@ -99,3 +98,34 @@ def histories(*lists):
     flat = np.array([item for each in lists for item in each], np.int64)
     lengths = np.array([len(each) for each in lists])
     return Histories.plain(np.arange(len(lists)), lengths, flat)
+
+
+def project_of(folder, dataset, models):
+    """Any task's dataset, called `shop` like the rest."""
+    models = {name: {"dataset": "shop"} | model for name, model in models.items()}
+    (folder / "params.yaml").write_text(
+        json.dumps({"datasets": {"shop": dataset}, "models": models})
+    )
+    (folder / "dvc.yaml").touch()
+    return Project(folder)
+
+
+def features_of(folder, dataset):
+    task = TASKS[dataset["task"]]
+    project = project_of(folder, dataset, {"any": {"kind": next(iter(task.models))}})
+    run_stages(project, "ingest")
+    run_stage(project, "features", "shop")
+    return task.features.Features.load(project.outputs("shop").features)
+
+
+def fitted(task, kind, features, **settings):
+    model_class = Kind.find(TASKS[task], kind, Path()).model_class
+    model = model_class(model_class.Settings(**settings), features.training)
+    model.fit(Trial())
+    model.calibrate(features)
+    return model
+
+
+def reloaded(task, kind, model, folder):
+    save_model(model, Kind.find(TASKS[task], kind, Path()), folder)
+    return load_answers(folder)

@@ -95,7 +95,8 @@ class Planner:
                 "depart": [*map(clock, times[: len(order) + 1, 1]), ""][: len(nodes)],
                 "enjoyment": pd.Series(enjoyment[visited], np.flatnonzero(is_visit)).round(3),
                 "travel_minutes": np.append(0, times[1:, 0] - times[:-1, 1]),
-                "directions": directions + waits.reindex(directions.index, fill_value=""),
+                "directions": directions
+                + waits.astype("str").reindex(directions.index, fill_value=""),
                 "via": ["", *("|".join(way.stations) for way in ways)],
                 "station": found["station"]
                 .where(np.array(nodes) < len(enjoyment), found["id"])
