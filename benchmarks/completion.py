@@ -102,7 +102,6 @@ def main(data, python=None):
         table = pd.concat([holes] * 40)
         seconds = min(repeat(lambda: answers.complete(table), number=1, repeat=2))
         print(f"a DataFrame, {threads} threads: {len(table) / seconds:,.0f} rows a second")
-        del table
         for rows in 300_000, 3_000_000:
             long_file(answers, holes, rows, Path(scratch))
     for preset in None, "paper":
