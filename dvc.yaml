@@ -12,8 +12,6 @@ stages:
     foreach: ${datasets}
     do:
       cmd: bakeoff stage fetch ${key}
-      params:
-        - datasets.${key}
       deps:
         - data/bakeoff/_fingerprints/fetch-${key}.json
       outs:
@@ -78,6 +76,7 @@ stages:
       deps:
         - data/bakeoff/_fingerprints/evaluate-${key}.json
         - data/bakeoff/${key}/raw
+        - data/bakeoff/${key}/validation.json
         - data/bakeoff/${key}/features
         - data/bakeoff/${key}/models
       outs:

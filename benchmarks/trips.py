@@ -18,16 +18,15 @@ from ruamel.yaml import YAML
 from bakeoff.components.project import Project
 from bakeoff.components.stages import run_stage
 from bakeoff.components.tasks.saved import load_answers
-from bakeoff.components.tasks.task import Inputs
-from bakeoff.scaffold import proposed_params
+from bakeoff.scaffold.entries import proposed_entries
 
 KINDS = {"ease", "item_knn", "content", "popularity", "recent", "blend"}
 
 
 def champion(folder: Path, visits: pd.DataFrame, places: Path):
     visits.to_csv(folder / "visits.csv", index=False)
-    inputs = Inputs(folder / "visits.csv", items=places)
-    params = YAML().load(proposed_params(folder, "city", "recommend", inputs))
+    sources = {"data": str(folder / "visits.csv"), "items": str(places)}
+    params = proposed_entries(folder, "city", "recommend", sources, {})
     params["models"] = {
         key: each for key, each in params["models"].items() if each["kind"] in KINDS
     }

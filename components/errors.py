@@ -3,12 +3,19 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-USER_ERROR_STATUS = 2
 MAX_CHOICES = 20
 
 
 class UserError(Exception):
     """A mistake in the user's data, settings or request. The message names the cause."""
+
+    status = 2  # that the command exits with
+
+
+class PassingError(UserError):
+    """A fault at a source that may be gone in a moment, and is worth another try."""
+
+    status = 75
 
 
 def unknown(what: str, name: str, choices: Iterable[str]) -> str:

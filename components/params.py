@@ -10,9 +10,11 @@ from ruamel.yaml import YAML, YAMLError
 from bakeoff.components.errors import UserError, unknown
 from bakeoff.components.project import Outputs, Project
 from bakeoff.components.settings import Settings
+from bakeoff.components.sources.addresses import is_remote, refuse_secrets
 from bakeoff.components.tasks import find_task
+from bakeoff.components.tasks.dataset import DatasetSettings
 from bakeoff.components.tasks.kinds import Kind
-from bakeoff.components.tasks.task import DatasetSettings, Task
+from bakeoff.components.tasks.task import Task
 
 if TYPE_CHECKING:
     from bakeoff.components.tasks.model import ModelSettings
@@ -41,6 +43,10 @@ class Dataset:
     task: Task
     settings: DatasetSettings
     outputs: Outputs
+
+    @property
+    def is_remote(self) -> bool:
+        return any(is_remote(table.source) for table in self.settings.tables())
 
 
 @dataclass(frozen=True)
@@ -115,6 +121,8 @@ def _dataset(project: Project, name: str, raw: dict[str, Any]) -> Dataset:
     except UserError as error:
         raise UserError(f"params.yaml, datasets.{name}: {error}") from None
     settings = task.schema.Dataset.parse(raw, "datasets", name)
+    for table in settings.tables():
+        refuse_secrets(table.source)
     return Dataset(name, task, settings, project.outputs(name))
 
 

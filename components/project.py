@@ -6,6 +6,8 @@ from typing import Self
 
 from bakeoff.components.errors import UserError
 
+FROZEN = "BAKEOFF_FROZEN"  # set in the environment, it makes the snapshots stand for the sources
+
 
 class Outputs:
     """What the stages write for one dataset."""
@@ -14,6 +16,7 @@ class Outputs:
         self.folder = folder
         self.raw = folder / "raw"
         self.tables = folder / "tables"
+        self.intake = self.tables / "intake.json"
         self.validation = folder / "validation.json"
         self.data_docs = folder / "data_docs.html"
         self.features = folder / "features"

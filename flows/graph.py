@@ -16,6 +16,7 @@ from dvc.exceptions import DvcException
 from dvc.repo import Repo
 
 from bakeoff.components.errors import UserError
+from bakeoff.components.project import FROZEN
 from bakeoff.flows.processes import stop
 
 FIRST_STAGE = "check"
@@ -56,8 +57,8 @@ def stale_stages(root: Path, graph: "nx.DiGraph[str]") -> set[str]:
 class StageRunner:
     """Runs stages from any thread. Leaving its block ends those that are still running."""
 
-    def __init__(self, root: Path) -> None:
-        self.root, self.open = root, True
+    def __init__(self, root: Path, forced: set[str], frozen: bool) -> None:
+        self.root, self.forced, self.frozen, self.open = root, forced, frozen, True
         self.processes: list[psutil.Popen] = []
         self.lock = threading.Lock()
 
@@ -75,13 +76,14 @@ class StageRunner:
         """Run one stage, or restore it from the cache. Return whether it succeeded."""
         dvc = [sys.executable, "-Pm", "dvc", "--wait-for-lock"]
         environment = {"OMP_NUM_THREADS": str(threads), **os.environ, "PYTHONIOENCODING": "utf-8"}
+        environment |= {FROZEN: "1"} if self.frozen else {}
         # dvc.yaml calls `bakeoff`, which must be this one even if its environment is not activated.
         environment["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
         with self.lock:
             if not self.open:
                 return False
             process = psutil.Popen(
-                [*dvc, "repro", "--single-item", stage],
+                [*dvc, "repro", "--single-item", stage, *["--force"] * (stage in self.forced)],
                 cwd=self.root,
                 env=environment,
                 stdin=subprocess.DEVNULL,

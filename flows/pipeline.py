@@ -2,6 +2,7 @@
 
 import logging
 import re
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -15,7 +16,7 @@ from prefect.futures import PrefectFuture, wait
 from prefect.states import Completed, Failed, State
 from prefect.task_runners import ThreadPoolTaskRunner
 
-from bakeoff.components.errors import USER_ERROR_STATUS, UserError
+from bakeoff.components.errors import PassingError, UserError
 from bakeoff.components.params import Params, read_params
 from bakeoff.components.project import Project
 from bakeoff.components.report.leaderboard import leaderboard_table
@@ -25,6 +26,9 @@ from bakeoff.flows.graph import FIRST_STAGE, StageRunner, read_graph, stale_stag
 CORES = joblib.cpu_count()  # unlike os.cpu_count, it heeds a container's limit
 WORKERS = min(CORES, 4)
 REFUSED = "Refused"  # the name of a failed state whose cause is a mistake of the user's
+PASSING = "Unavailable"  # and of one whose cause may pass
+PAUSES = [2, 10, 30]  # seconds before each further try
+LEVELS = {"error": logging.ERROR, "warning": logging.WARNING}
 DVC_CHATTER = re.compile(
     r"$|Running stage|> bakeoff|(Updating|Generating) lock|To track the|To enable auto|\t(git|dvc) "
     r"|Use `dvc push`|Data and pipelines|Waiting to acquire|ERROR: failed to reproduce.*exited with"
@@ -37,6 +41,11 @@ watchers: list[Callable[[str, "str | State[Any]"], None]] = []
 @task(cache_policy=NO_CACHE)
 def run_stage(runner: StageRunner, stage: str, threads: int, stale: bool) -> State[Any]:
     state = _run(runner, stage, threads) if stale else Completed(name="Cached")
+    for pause in PAUSES:
+        if state.name == PASSING:
+            get_run_logger().warning("trying again in %d s", pause)
+            time.sleep(pause)
+            state = _run(runner, stage, threads)
     _tell(stage, state)
     return state
 
@@ -47,7 +56,7 @@ def _run(runner: StageRunner, stage: str, threads: int) -> State[Any]:
     def on_line(line: str) -> None:
         lines.append(line)
         if not DVC_CHATTER.match(line):
-            logger.log(logging.ERROR if line.startswith("error: ") else logging.INFO, "%s", line)
+            logger.log(LEVELS.get(line.partition(": ")[0], logging.INFO), "%s", line)
             _tell(stage, line)
 
     _tell(stage, "")
@@ -55,8 +64,9 @@ def _run(runner: StageRunner, stage: str, threads: int) -> State[Any]:
         cached = any(re.match(r"Stage '.*' (is cached|didn't change)", line) for line in lines)
         return Completed(name="Cached") if cached else Completed()
     said = "\n".join(line for line in lines if not DVC_CHATTER.match(line))
-    if any(line.endswith(f"exited with {USER_ERROR_STATUS}") for line in lines):
-        return Failed(name=REFUSED, message=f"{stage}: {said.partition('error: ')[2] or said}")
+    for name, kind in (REFUSED, UserError), (PASSING, PassingError):
+        if any(line.endswith(f"exited with {kind.status}") for line in lines):
+            return Failed(name=name, message=f"{stage}: {said.partition('error: ')[2] or said}")
     return Failed(message=f"{stage} failed:\n{said or 'it was ended from outside'}")
 
 
@@ -66,18 +76,24 @@ def _tell(stage: str, news: "str | State[Any]") -> None:
 
 
 @flow(task_runner=ThreadPoolTaskRunner(max_workers=WORKERS))
-def pipeline(datasets: list[str] | None = None) -> State[Any]:
-    """Bring the named datasets, or all of them, from their sources to a registered champion."""
+def pipeline(datasets: list[str] | None = None, frozen: bool = False) -> State[Any]:
+    """Bring the named datasets, or all of them, from their sources to a registered champion.
+
+    With `frozen`, the snapshots that are there stand for the sources.
+    """
     try:
         params = read_params(Project.find())
         names = [params.dataset(name).name for name in datasets or params.datasets]
+        remote = {
+            f"fetch@{name}" for name in names if params.datasets[name].is_remote and not frozen
+        }
         one_at_a_time = FileLock(params.project.local("run.lock"))
-        with one_at_a_time, StageRunner(params.project.root) as runner:
+        with one_at_a_time, StageRunner(params.project.root, remote, frozen) as runner:
             states = _run_graph(runner, names)
     except UserError as error:
         return Failed(name=REFUSED, message=str(error))
     if failures := [state for state in states if state.is_failed()]:
-        name = REFUSED if all(state.name == REFUSED for state in failures) else "Failed"
+        name = REFUSED if all(state.name in (REFUSED, PASSING) for state in failures) else "Failed"
         return Failed(name=name, message="\n".join(str(state.message) for state in failures))
     for name in names:
         _publish_leaderboard(params, name)
@@ -98,11 +114,15 @@ def _run_graph(runner: StageRunner, datasets: list[str]) -> list[State[Any]]:
     submit(FIRST_STAGE, CORES, stale=True)
     futures[FIRST_STAGE].wait()
     if futures[FIRST_STAGE].state.is_completed():
+        # Only a fetch tells whether a remote source has changed, and so whether the rest is stale.
+        for stage in runner.forced:
+            submit(stage, 1, stale=True)
+        wait(list(futures.values()))
         stale = stale_stages(runner.root, graph)
         place = {stage: number for number, stage in enumerate(graph)}
         for generation in nx.topological_generations(graph):
             side_by_side = min(max(len(stale.intersection(generation)), 1), WORKERS)
-            for stage in sorted(set(generation) - {FIRST_STAGE}, key=place.__getitem__):
+            for stage in sorted(set(generation) - set(futures), key=place.__getitem__):
                 submit(stage, CORES // side_by_side, stage in stale)
     wait(list(futures.values()))
     return [future.state for future in futures.values()]

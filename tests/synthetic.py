@@ -1,6 +1,7 @@
 """Small data whose right answers are known by construction."""
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -77,6 +78,7 @@ def write_project(folder, table=None, models=None, item_table=None, task="recomm
 
 def run_stages(project, last):
     """Run the real stages in this process, in order, up to `last`."""
+    shutil.rmtree(project.outputs("shop").raw, ignore_errors=True)  # as DVC would
     run_stage(project, "check")
     stages = ["fetch", "ingest", "validate", "features", "train", "evaluate", "refit"]
     for stage in stages[: stages.index(last) + 1]:

@@ -25,7 +25,8 @@ def render_data_docs(dataset: str, results: Mapping[str, ExpectationSuiteValidat
         for outcome in result.results:
             outcome.result = {key: _escaped(value) for key, value in outcome.result.items()}
             if config := outcome.expectation_config:
-                config.kwargs["column"] = _escaped(config.kwargs["column"])
+                if "column" in config.kwargs:
+                    config.kwargs["column"] = _escaped(config.kwargs["column"])
         sections += ValidationResultsPageRenderer().render(result).to_json_dict()["sections"]
     view = DefaultJinjaPageView(custom_views_directory=str(TEMPLATES))
     page: str = view.env.get_template("data_docs.j2").render(dataset=dataset, sections=sections)

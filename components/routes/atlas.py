@@ -13,6 +13,7 @@ from bakeoff.components.records import Record
 from bakeoff.components.routes.schema import Places
 from bakeoff.components.sources.clock import DAY
 
+DAWN, NOON = 4.5 * 60, 12 * 60
 EARTH_KM = 6371
 TRAIN_KMH = 35  # with its stops, where a list of stations gives no minutes
 MINUTES_A_STATION = 2  # where it gives no coordinates either
@@ -43,7 +44,13 @@ class Atlas:
         places = places.reindex(columns=list(PLACE_COLUMNS)).astype(PLACE_COLUMNS)
         titles = items.reindex(columns=["title"])["title"].astype("str")
         places = places.assign(id=ids, title=titles.fillna(ids.to_series())).reset_index(drop=True)
-        places["stay"] = np.ceil(places["stay"].fillna(settings.usual_stay))
+        stays = places["stay"] * (60 if settings.stay_unit == "hours" else 1)
+        places["stay"] = np.ceil(stays.round(3).fillna(settings.usual_stay))
+        by_day = (places["opens"] < NOON) & places["closes"].between(DAWN, places["opens"], "left")
+        for title in places["title"][by_day]:
+            raise UserError(
+                f"'{title}' closes before it opens. For the afternoon, write 17:00 or 5 pm."
+            )
         places["closes"] += DAY * (places["closes"] <= places["opens"].fillna(0))  # after midnight
         stops = _both_ways(pd.DataFrame({"station": pd.Series(dtype="str")}), 0)
         if settings.stations:

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from bakeoff.components.errors import UserError, unknown
 from bakeoff.components.routes.request import Request
-from bakeoff.components.routes.solver import Puzzle, solve
+from bakeoff.components.routes.solver import Puzzle, one_of_each, solve
 from bakeoff.components.routes.travel import Ints, Travel
 from bakeoff.components.sources.clock import DAY, clock
 
@@ -15,7 +16,6 @@ Flags = NDArray[np.bool_]
 NO_BUDGET = 30 * DAY  # where only the number of stops is given
 MOST_CANDIDATES = 100
 FINEST = 1000  # enjoyment is counted in thousandths
-TRIES = 3  # places of a type that a day lacks, to force in
 
 
 class Day:
@@ -43,13 +43,10 @@ class Day:
         self.kinds = self._kinds()
         eligible = self._narrowed(
             {
-                "are the start or the end": is_end,
-                "are to be avoided": avoid,
-                "are of another type": ~np.any(
-                    [*self.kinds.values()] or [np.ones_like(must)], axis=0
-                ),
-                "were already visited (--include-seen allows those)": seen
-                & (not request.include_seen),
+                "at the start or the end": is_end,
+                "to be avoided": avoid,
+                "of another type": ~np.any([*self.kinds.values()] or [np.ones_like(must)], axis=0),
+                "already visited (--include-seen allows those)": seen & (not request.include_seen),
                 **self._obstacles(must),
             },
             must,
@@ -68,22 +65,13 @@ class Day:
             raise UserError(self._why_not_all())
         if (lacking := (self.wanted or 0) - len(order)) > 0:
             raise UserError(self._why_so_few(lacking))
-        for of_type in (flags[self.candidates] for flags in self.kinds.values()):
-            puzzle, order = self._with_one_of(of_type, puzzle, order)
-        return order
-
-    def _with_one_of(
-        self, of_type: Flags, puzzle: Puzzle, order: list[int]
-    ) -> tuple[Puzzle, list[int]]:
-        """A day that has such a place, if one can be found, and the puzzle that will keep it."""
-        present = [place for place in order if of_type[place]]
-        choices = np.array(present or np.flatnonzero(of_type), np.int64)
-        for place in choices[np.argsort(-puzzle.prizes[choices], kind="stable")][:TRIES]:
-            forced = replace(puzzle, required=puzzle.required | (np.arange(len(of_type)) == place))
-            found = order if present else solve(forced)
-            if found is not None and len(found) >= (self.wanted or 0):
-                return forced, found
-        return puzzle, order
+        kinds = [flags[self.candidates] for flags in self.kinds.values()]
+        if all(kind[order].any() for kind in kinds):
+            return order
+        skeleton = one_of_each(puzzle, kinds)
+        required = np.isin(np.arange(len(prizes)), skeleton or [])
+        varied = solve(replace(puzzle, required=required)) if skeleton else None
+        return varied if varied and len(varied) >= (self.wanted or 0) else order
 
     def _named(self, names: list[str]) -> Flags:
         found = [self.travel.find(name, places_only=True) for name in names]
@@ -93,9 +81,8 @@ class Day:
         return str(self.travel.nodes["title"][int(node)])
 
     def _kinds(self) -> dict[str, Flags]:
-        categories = (
-            self.places["category"].str.split(r"\s*[|,;]\s*").explode().dropna().astype("str")
-        )
+        whole = self.places["category"].dropna()
+        categories = pd.concat([whole, whole.str.split(r"\s*[|,;]\s*").explode().astype("str")])
         kinds = {}
         for name in self.request.types:
             if categories.empty:
@@ -108,10 +95,12 @@ class Day:
     def _windows(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """[places] the earliest and latest that a stay may begin, in minutes since setting out."""
         opens, closes, stay = self.places[["opens", "closes", "stay"]].to_numpy().T
-        always = np.nan_to_num(closes, nan=DAY) - np.nan_to_num(opens) >= DAY
-        earliest = np.where(always, 0, np.nan_to_num(opens) - self.request.at).clip(min=0)
-        latest = np.where(always, np.inf, np.nan_to_num(closes, nan=DAY) - self.request.at - stay)
-        return earliest, latest.clip(max=self.budget)
+        opens, closes = np.nan_to_num(opens), np.nan_to_num(closes, nan=DAY)
+        always, last = closes - opens >= DAY, closes - stay - self.request.at
+        # Yesterday's hours may still run. Tomorrow's count only within a budget.
+        days = np.select([last >= DAY, (last < 0) & bool(self.request.budget)], [-DAY, DAY])
+        earliest = np.where(always, 0, opens - self.request.at + days).clip(min=0)
+        return earliest, np.where(always, np.inf, last + days).clip(max=self.budget)
 
     def _obstacles(self, must: Flags) -> dict[str, Flags]:
         """What rules a place out even as the day's only stop."""

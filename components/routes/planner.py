@@ -45,7 +45,9 @@ class Planner:
             log.warning("Only %d different routes were found.", len(orders))
         for name, of_type in day.kinds.items():
             if not of_type[day.candidates[orders[0]]].any():
-                log.warning("No place of the type '%s' fits in this day.", name)
+                log.warning(
+                    "The day has no '%s' place: none is left that fits beside the rest.", name
+                )
         tables = [self._table(day, order, enjoyment) for order in orders]
         table = pd.concat(tables, keys=range(1, len(tables) + 1), names=["route", "stop"])
         return table.reset_index()

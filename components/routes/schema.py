@@ -1,6 +1,6 @@
 """The settings that make a dataset's items places, and the tables that they describe."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 
@@ -50,7 +50,8 @@ class Places(Located):
     category: str | None = None
     station: str | None = None  # the nearest
     walk: str | None = None  # minutes from that station
-    stay: str | None = None  # minutes
+    stay: str | None = None
+    stay_unit: Literal["minutes", "hours"] = "minutes"
     opens: str | None = None
     closes: str | None = None
     usual_stay: NonNegativeFloat = 60  # minutes, where `stay` gives none

@@ -57,10 +57,31 @@ def solve(puzzle: Puzzle, stop: StoppingCriterion | None = None) -> list[int] | 
     )
 
 
+def one_of_each(puzzle: Puzzle, kinds: list[NDArray[np.bool_]]) -> list[int] | None:
+    """The required places, and the best one of each kind that they lack; if that can be done."""
+    groups = np.full(len(puzzle.prizes), -1)
+    lacking = [kind for kind in kinds if kind.any() and not (kind & puzzle.required).any()]
+    for group, kind in enumerate(sorted(lacking, key=np.count_nonzero, reverse=True)):
+        groups[kind] = group  # a place of several kinds stands for the rarest
+    kept = np.flatnonzero((groups >= 0) | puzzle.required)
+    order = _search(puzzle.only(kept), None, None, groups[kept]) if len(kept) else None
+    return None if order is None else kept[order].tolist()
+
+
 def _search(
-    puzzle: Puzzle, first: list[int] | None, stop: StoppingCriterion | None
+    puzzle: Puzzle,
+    first: list[int] | None,
+    stop: StoppingCriterion | None,
+    groups: Ints | None = None,
 ) -> list[int] | None:
-    """From a `first` route that is feasible, the best one found is too."""
+    """From a `first` route that is feasible, the best one found is too.
+
+    Of the places with one number in `groups`, exactly one is visited. -1 is no group.
+    """
+    members = (
+        [] if groups is None else [np.flatnonzero(groups == each) for each in set(groups) - {-1}]
+    )
+    group_of = {int(place): group for group, places in enumerate(members) for place in places}
     count, unit = len(puzzle.prizes), puzzle.budget + 1  # a unit of prize outweighs all travel
     clients = [
         pyvrp.Client(
@@ -71,6 +92,7 @@ def _search(
             tw_late=puzzle.latest[place],
             prize=puzzle.prizes[place] * unit,
             required=bool(puzzle.required[place]),
+            group=group_of.get(place),
         )
         for place in range(count)
     ]
@@ -79,7 +101,8 @@ def _search(
     tourist = pyvrp.VehicleType(capacity=[puzzle.most], end_depot=1, tw_late=puzzle.budget)
     locations = [pyvrp.Location(0, 0) for _ in travel]
     depots = [pyvrp.Depot(count), pyvrp.Depot(count + 1)]
-    data = pyvrp.ProblemData(locations, clients, depots, [tourist], [travel], [travel])
+    choices = [pyvrp.ClientGroup(places.tolist()) for places in members]
+    data = pyvrp.ProblemData(locations, clients, depots, [tourist], [travel], [travel], choices)
     # A broken constraint must be able to cost more than any prize brings.
     worth = float(puzzle.prizes.max() * unit + unit)
     penalties = pyvrp.PenaltyParams(

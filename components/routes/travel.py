@@ -47,12 +47,25 @@ class Travel:
         self.graph = csr_array((edges.clip(lower=INSTANT), ends), (size, size))
 
     def find(self, name: str, places_only: bool = False) -> int:
-        """The node with that id, or else that name. A place comes before a station."""
-        nodes = self.nodes[: self.n_places] if places_only else self.nodes
+        """The node with that id, or else that name. It may begin `place:` or `station:`."""
+        kind, _, rest = name.partition(":")
+        nodes, name = self.nodes, (rest if kind in ("place", "station") else name).strip()
+        if places_only or kind in ("place", "station"):
+            nodes = (
+                nodes[self.n_places :]
+                if kind == "station" and not places_only
+                else nodes[: self.n_places]
+            )
         for key in nodes["id"], nodes["title"]:
-            for found in key == name.strip(), key.str.casefold() == name.strip().casefold():
-                if found.any():
-                    return int(found.argmax())
+            for found in key == name, key.str.casefold() == name.casefold():
+                if len(rows := nodes.index[found]) == 1 or (len(rows) and rows[0] >= self.n_places):
+                    return int(rows[0])  # stations of one name are the platforms of one
+                if len(rows):
+                    choices = (
+                        f"{'place' if row < self.n_places else 'station'}:{nodes['id'][row]}"
+                        for row in rows
+                    )
+                    raise UserError(f"'{name}' could be any of: {', '.join(choices)}")
         what = "place" if places_only or self.station_ids.empty else "place or station"
         raise UserError(unknown(what, name, [*nodes["id"], *nodes["title"]]))
 
@@ -76,7 +89,9 @@ class Travel:
     def way(self, origin: int, destination: int) -> Way:
         times, before = dijkstra(self.graph, indices=origin, return_predecessors=True)
         if (walk := self._on_foot(origin, destination)) <= times[destination]:
-            return Way(f"Walk {max(walk, 1):.0f} min" if origin != destination else "", [])
+            return Way(
+                f"Walk {np.ceil(np.round(walk, 3)):.0f} min" if origin != destination else "", []
+            )
         path = [destination]
         while path[0] != origin:
             path.insert(0, before[path[0]])

@@ -11,7 +11,7 @@ DURATION = re.compile(
 
 def minutes_of_day(text: str) -> int | None:
     """`9:30`, `0930`, `9.30 pm` or `24:00`."""
-    if not (parts := TIME_OF_DAY.fullmatch(text.strip())):
+    if not (parts := TIME_OF_DAY.fullmatch(text.strip().removesuffix(".0"))):
         return None
     hours, minutes = int(parts[1]), int(parts[2] or 0)
     if minutes > 59 or (parts[3] and not 1 <= hours <= 12):

@@ -8,15 +8,17 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 import pandas as pd
+from pi_heif import register_heif_opener
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from bakeoff.components.errors import UserError
+from bakeoff.components.sources import limits
 from bakeoff.components.sources.ids import as_ids
 from bakeoff.components.sources.schema import FILE, ROW, Pictures
 
-MAX_PIXELS = 120_000_000
-FORMATS = ["JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF"]
+FORMATS = ["JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF", "JPEG2000", "PPM"]
 FILES_A_JOB = 64
+register_heif_opener()
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # the limit is ours
 
 
@@ -68,12 +70,13 @@ def as_rgb(source: bytes | Image.Image, size: tuple[int, int] | None = None) -> 
 
 
 def _opened(content: bytes, size: tuple[int, int] | None) -> Image.Image:
-    too_large = UserError(f"it has more than {MAX_PIXELS:,} pixels")
+    limits.refuse_past(limits.PICTURE_BYTES, len(content), "it", "bytes")
+    too_large = UserError(f"it has more than {limits.PICTURE_PIXELS:,} pixels")
     try:
         image = Image.open(io.BytesIO(content), formats=FORMATS)
     except Image.DecompressionBombError:
         raise too_large from None
-    if image.width * image.height > MAX_PIXELS:
+    if image.width * image.height > limits.PICTURE_PIXELS:
         raise too_large
     if size:  # a large JPEG is far quicker to decode at a fraction of its size
         image.draft(None, (2 * max(size), 2 * max(size)))
@@ -81,6 +84,8 @@ def _opened(content: bytes, size: tuple[int, int] | None) -> Image.Image:
 
 
 def _eight_bits(image: Image.Image) -> Image.Image:
-    """Whole numbers run to 65,535, and fractions to 1."""
-    levels = np.nan_to_num(np.asarray(image)) * (255 if image.mode == "F" else 1 / 257)
+    """16 bits run to 65,535. Wider pixels do not say, and are taken to run to 1, 255 or that."""
+    levels = np.nan_to_num(np.asarray(image))
+    tops = [65_535] if image.mode.startswith("I;16") else [1, 255, 65_535]
+    levels = levels * (255 / next((top for top in tops if levels.max() <= top), levels.max()))
     return Image.fromarray(levels.round().clip(0, 255).astype(np.uint8))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 ROW = "row"  # the number of the row in its file
-FILE = "file"  # for a picture, its name in the folder
+FILE = "file"  # its file's name, where a source has several
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,8 @@ class Table:
     source: str
     columns: tuple[Column, ...]
     encoder: str | None = field(default=None, kw_only=True)  # turns prose or pictures into vectors
+    key: tuple[str, ...] = field(default=(), kw_only=True)  # headers that tell a repeated row
+    window_days: float | None = field(default=None, kw_only=True)  # of its column `time`
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class WideTable(Table):
     """One row a user and one column an item. Its three columns are the user, item and rating."""
 
     skip: tuple[str, ...]  # the headers that are not items
+    unrated: float | None
 
 
 @dataclass(frozen=True)

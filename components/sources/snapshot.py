@@ -1,6 +1,6 @@
-"""Copies a source as it is now into one file, for DVC to version."""
+"""Copies a source as it is now, for DVC to version: its tables, or its pictures packed."""
 
-import os
+import glob
 import shutil
 import zipfile
 from collections.abc import Iterable
@@ -8,71 +8,102 @@ from pathlib import Path
 
 from bakeoff.components import digests
 from bakeoff.components.errors import UserError
-from bakeoff.components.project import Project
+from bakeoff.components.sources import limits
+from bakeoff.components.sources.addresses import QUERY, is_remote
 from bakeoff.components.sources.examples import example_pictures, example_table
+from bakeoff.components.sources.folders import image_files, walk
+from bakeoff.components.sources.formats import is_table, packed_name
 from bakeoff.components.sources.schema import Pictures, Table
 
 EXAMPLE = "example:"
 TMDB = "tmdb:"
-IMAGE_SUFFIXES = {
-    ".avif",
-    ".bmp",
-    ".gif",
-    ".jfif",
-    ".jpeg",
-    ".jpg",
-    ".png",
-    ".tif",
-    ".tiff",
-    ".webp",
-}
-STRAY = ".", "__MACOSX", "@eaDir"
+SQLITE = "sqlite:///"
 
 
-def source_path(table: Table, project: Project) -> Path:
-    """The user's file or folder that the source reads."""
-    return project.root / Path(table.source.removeprefix(TMDB)).expanduser()
+def source_path(source: str, root: Path) -> Path:
+    """The user's file, folder or pattern that the source reads, if it is on this disk."""
+    if (query := QUERY.fullmatch(source)) and source.startswith(SQLITE):
+        source = query[1].removeprefix(SQLITE)
+    return root / Path(source.removeprefix(TMDB)).expanduser()
 
 
-def snapshot_file(table: Table, folder: Path) -> Path:
-    if isinstance(table, Pictures):
-        return folder / f"{table.name}.zip"
-    suffix = ".csv" if table.source.startswith((EXAMPLE, TMDB)) else Path(table.source).suffix
-    return folder / f"{table.name}{suffix}"
+def table_files(source: str, root: Path) -> list[Path]:
+    """One file, or those in a folder or that match a pattern, in the order of their names."""
+    path = source_path(source, root)
+    if path.is_file():
+        return [path]
+    pattern = str(Path(source).expanduser())
+    matched = (root / name for name in glob.glob(pattern, root_dir=root, recursive=True))  # noqa: PTH207
+    files = sorted(file for file in (walk(path) if path.is_dir() else matched) if is_table(file))
+    if not files:
+        lack = "it has no table in it" if path.is_dir() else "there is no such file"
+        raise UserError(f"cannot read {source}: {lack}")
+    return files
 
 
-def source_version(table: Table, project: Project) -> str:
-    """A hash of what the source reads."""
-    if table.source.startswith(EXAMPLE):
-        return table.source
-    path = source_path(table, project)
+def snapshot_of(table: Table, raw: Path) -> Path:
+    """An archive of pictures, or a folder of tables."""
+    return raw / (f"{table.name}.zip" if isinstance(table, Pictures) else table.name)
+
+
+def source_version(table: Table, root: Path) -> str:
+    """A hash of what the source reads. Of a remote one, only a fetch can tell."""
+    source = table.source
+    if source.startswith(EXAMPLE) or (is_remote(source) and not source.startswith(SQLITE)):
+        return digests.of_text(source)
+    path = source_path(source, root)
     try:
-        if isinstance(table, Pictures) and not table.source.startswith(TMDB):
+        if isinstance(table, Pictures) and not source.startswith(TMDB):
             return digests.of_files(path, image_files(path))
-        return digests.of_file(path)
+        files = [path] if is_remote(source) else table_files(source, root)
+        for file in files:
+            limits.refuse_past(limits.FILE_BYTES, file.stat().st_size, str(file), "bytes")
+        return digests.of_text(source, *(file.name + digests.of_file(file) for file in files))
     except OSError as error:
-        raise UserError(f"cannot read {table.source}: {error.strerror}") from None
+        raise UserError(f"cannot read {error.filename or source}: {error.strerror}") from None
 
 
-def take_snapshot(table: Table, project: Project, folder: Path) -> None:
-    source, target = source_path(table, project), snapshot_file(table, folder)
-    if table.source.startswith(TMDB):
+def take_snapshot(table: Table, root: Path, raw: Path, cache: Path) -> None:
+    source, target = table.source, snapshot_of(table, raw)
+    if not isinstance(table, Pictures):
+        copy_tables(source, root, target, cache)
+    elif source.startswith(EXAMPLE):
+        _pack(example_pictures(source), target)
+    elif source.startswith(TMDB):
         from bakeoff.components.sources import tmdb  # slow to import, and `check` imports us
 
-        if isinstance(table, Pictures):
-            _pack(tmdb.posters(source, project.local("tmdb")), target)
-        else:
-            films = tmdb.film_table(source, project.local("tmdb"))
-            films.to_csv(target, index=False, lineterminator="\n")
-    elif isinstance(table, Pictures) and table.source.startswith(EXAMPLE):
-        _pack(example_pictures(table.source), target)
-    elif isinstance(table, Pictures):
-        files = image_files(source)
-        _pack(((file.relative_to(source).as_posix(), file.read_bytes()) for file in files), target)
-    elif table.source.startswith(EXAMPLE):
-        example_table(table.source).to_csv(target, index=False, lineterminator="\n")
+        _pack(tmdb.posters(source_path(source, root), cache), target)
+    elif is_remote(source):
+        raise UserError(f"{source}: pictures must be in a folder on this machine")
     else:
-        shutil.copyfile(source, target)
+        folder = source_path(source, root)
+        files = image_files(folder)
+        _pack(((file.relative_to(folder).as_posix(), _content(file)) for file in files), target)
+
+
+def copy_tables(source: str, root: Path, folder: Path, cache: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    if source.startswith(EXAMPLE):
+        example_table(source).to_csv(folder / "example.csv", index=False, lineterminator="\n")
+    elif source.startswith(TMDB):
+        from bakeoff.components.sources import tmdb
+
+        films = tmdb.film_table(source_path(source, root), cache)
+        films.to_csv(folder / "films.csv", index=False, lineterminator="\n")
+    elif is_remote(source):
+        from bakeoff.components.sources.remote import download
+
+        download(source, root, folder)
+    else:
+        files = list(map(str, table_files(source, root)))
+        for file in files:
+            shutil.copyfile(file, folder / packed_name(file, files))
+
+
+def _content(file: Path) -> bytes:
+    """Of a file past the limit, only enough to show that it is."""
+    with file.open("rb") as stream:
+        return stream.read(min(file.stat().st_size, limits.PICTURE_BYTES) + 1)
 
 
 def _pack(files: Iterable[tuple[str, bytes]], target: Path) -> None:
@@ -80,20 +111,3 @@ def _pack(files: Iterable[tuple[str, bytes]], target: Path) -> None:
     with zipfile.ZipFile(target, "w") as archive:
         for name, content in files:
             archive.writestr(zipfile.ZipInfo(name), content)
-
-
-def image_files(folder: Path) -> list[Path]:
-    """Hidden files and folders are passed over, and so are a NAS's thumbnails."""
-    files = []
-    for parent, folders, names in os.walk(folder, followlinks=True):
-        above = Path(parent).resolve()
-        folders[:] = [
-            name
-            for name in folders
-            if not name.startswith(STRAY) and not above.is_relative_to((above / name).resolve())
-        ]
-        files += [Path(parent, name) for name in names if not name.startswith(STRAY)]
-    files = sorted(file for file in files if file.suffix.lower() in IMAGE_SUFFIXES)
-    if not files:
-        raise UserError(f"{folder} is not a folder with images in it")
-    return files

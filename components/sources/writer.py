@@ -4,16 +4,16 @@ import datetime
 import json
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
-from numbers import Real
+from numbers import Number
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import xlsxwriter
+from pandas.api.types import is_string_dtype
 
 from bakeoff.components.errors import UserError, unknown
 from bakeoff.components.sources.cells import as_text
@@ -37,7 +37,9 @@ class Sink:
 class _Delimited(Sink):
     def add(self, block: pd.DataFrame) -> None:
         delimiter = "\t" if self.file.suffix == ".tsv" else ","
-        block.to_csv(self.file, sep=delimiter, index=False, mode="a", header=not self.started)
+        _flat(block).to_csv(
+            self.file, sep=delimiter, index=False, mode="a", header=not self.started
+        )
         self.started = True
 
 
@@ -46,7 +48,7 @@ class _JSONLines(Sink):
         with self.file.open("a", encoding="utf-8") as stream:
             for row in _rows(block):
                 record = dict(zip(block.columns, row, strict=True))
-                print(json.dumps(record, ensure_ascii=False, default=str), file=stream)
+                print(_json(record), file=stream)
 
 
 class _Parquet(Sink):
@@ -81,7 +83,7 @@ class Workbook(Sink):
             raise UserError(f"a sheet holds only {WORKBOOK_ROWS:,} rows; use .csv or .parquet")
         for column, header in enumerate(block.columns if sheet not in self.rows else ()):
             page.write_string(0, column, str(header))
-        for row, cells in enumerate(_rows(block)):
+        for row, cells in enumerate(_rows(_flat(block))):
             for column, cell in enumerate(cells):
                 if cell is not None and cell != "":
                     self._put(page, (done + row + 1, column), cell, (row, column) in highlighted)
@@ -95,7 +97,7 @@ class Workbook(Sink):
         if isinstance(cell, datetime.date | datetime.time):
             day = "yyyy-mm-dd" * isinstance(cell, datetime.date)
             spelling = f"{day} {'hh:mm:ss' * (type(cell) is not datetime.date)}".strip()
-        elif not isinstance(cell, Real) or (isinstance(cell, int) and abs(cell) >= 10**15):
+        elif not isinstance(cell, Number) or (isinstance(cell, int) and abs(cell) >= 10**15):
             cell = str(cell)  # a workbook keeps only 15 digits
         if (spelling, highlight) not in self.formats:
             colour = {"bg_color": "#FFEB9C"} if highlight else {}
@@ -105,12 +107,35 @@ class Workbook(Sink):
         if isinstance(cell, str) and len(cell) > WORKBOOK_CHARACTERS:
             raise UserError(f"a workbook's cell holds only {WORKBOOK_CHARACTERS:,} characters")
         write = page.write_string if isinstance(cell, str) else page.write
-        write(*place, cell, self.formats[spelling, highlight])
+        plain = (spelling, highlight) == ("General", False)
+        write(*place, cell, None if plain else self.formats[spelling, highlight])
 
 
-def _rows(block: pd.DataFrame) -> list[list[Any]]:
-    """Python's own values, with None for an empty cell."""
-    return list(np.where(block.isna(), None, block.astype(object)).tolist())  # type: ignore[call-overload]
+def _rows(block: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
+    return zip(*(_values(cells) for _, cells in block.items()), strict=True)
+
+
+def _values(cells: "pd.Series[Any]") -> list[Any]:
+    """Python's own, with None for an empty cell."""
+    if isinstance(cells.dtype, pd.ArrowDtype):
+        return list(pa.array(cells).to_pylist())
+    return cells.astype(object).where(cells.notna(), None).tolist()
+
+
+def _flat(block: pd.DataFrame) -> pd.DataFrame:
+    """Lists and mappings as JSON, for a format that has none."""
+    block = block.copy(deep=False)
+    for place, (_, cells) in enumerate(block.items()):
+        if cells.dtype == object or (cells.dtype.kind == "O" and not is_string_dtype(cells.dtype)):
+            flat = [
+                _json(each) if isinstance(each, list | dict) else each for each in _values(cells)
+            ]
+            block.isetitem(place, pd.array(flat, object))
+    return block
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)
 
 
 _SINKS: dict[str, type[Sink]] = {

@@ -25,7 +25,7 @@ def check_settings(params: Params) -> None:
     project = params.project
     for dataset in params.datasets.values():
         for table in dataset.settings.tables():
-            path = source_path(table, project).resolve()
+            path = source_path(table.source, project.root).resolve()
             if path.is_relative_to(project.generated.resolve()):
                 raise UserError(
                     f"{table.source} is in data/bakeoff, which the stages overwrite. Move it out."

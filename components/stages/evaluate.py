@@ -15,7 +15,7 @@ from bakeoff.components.report.leaderboard import leaderboard_table
 from bakeoff.components.stages.contestants import gather
 from bakeoff.components.tasks.comparison import estimate, variants
 from bakeoff.components.tasks.model import Model
-from bakeoff.components.tasks.results import Breakdown, Evaluation, Standing
+from bakeoff.components.tasks.results import Breakdown, Evaluation, Passed, Standing
 from bakeoff.components.tasks.task import Scores, Split
 
 log = logging.getLogger(__name__)
@@ -52,6 +52,7 @@ def run(params: Params, name: str) -> None:
             breakdowns=_means([task.insights.breakdowns(twin, features, on) for twin, on in seeds]),
         )
 
+    counts = Passed.read(outputs.validation).counts if outputs.validation.exists() else {}
     trainings = [each.training for each in contestants.values()]
     evaluation = Evaluation(
         dataset=name,
@@ -63,7 +64,7 @@ def run(params: Params, name: str) -> None:
         standings=[standing(key) for key in order],
         variants=variants(trainings, validation, test, metric),
         declined=declined,
-        summary=features.summary,
+        summary={**features.summary, **{label: f"{count:,}" for label, count in counts.items()}},
         showcase=task.insights.showcase(
             contestants[winner].twins[0], features, test_scores[winner][0]
         ),

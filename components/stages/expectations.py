@@ -1,12 +1,16 @@
-"""The Great Expectations suite that follows from a task's schema."""
+"""The Great Expectations suite that follows from a task's schema, and from the user's own rules."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import great_expectations.expectations as gxe
 import pandas as pd
 
+from bakeoff.components.errors import UserError, unknown
+from bakeoff.components.sources.reader import find_header
 from bakeoff.components.sources.schema import Column, Pictures, Table
+from bakeoff.components.tasks.dataset import Validation
 
 MIN_OVERLAP = 0.2  # of the smaller table's ids
 NOT_OF_TYPE = {
@@ -15,13 +19,21 @@ NOT_OF_TYPE = {
     "clock": "is not a time of day, such as 9:30",
     "id": "is not a usable image",
 }
+WHERE = "params.yaml, validation"
 
 
 @dataclass(frozen=True)
 class Rule:
-    column: Column
-    expectation: gxe.Expectation
+    header: str | None
+    expectation: Any
     fault: str  # what is wrong with a cell, or with the column, that fails
+    lenient: bool = False  # a few rows may fail it, and are then left out
+
+    def tolerating(self, share: float) -> "Rule":
+        if not share or "mostly" not in self.expectation.__fields__:
+            return self
+        eased = self.expectation.copy(update={"mostly": max(1 - share, 0)})
+        return replace(self, expectation=eased, lenient=True)
 
 
 def checked_view(table: Table, frames: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
@@ -35,36 +47,84 @@ def checked_view(table: Table, frames: Mapping[str, pd.DataFrame]) -> pd.DataFra
     return frame
 
 
-def rules(table: Table, frames: Mapping[str, pd.DataFrame]) -> Iterator[Rule]:
-    frame = frames[table.name]
+def suites(
+    tables: list[Table], frames: Mapping[str, pd.DataFrame], validation: Validation
+) -> dict[Table, list[Rule]]:
+    headers = {column.header for table in tables for column in table.columns}
+    shares = {
+        find_header(key, headers, WHERE): each / 100 for key, each in validation.tolerate.items()
+    }
+    found = {table: list(_cell_rules(table, frames[table.name])) for table in tables}
+    for asked in validation.expect:
+        table, rule = _own_rule(dict(asked), tables)
+        found[table].append(rule)
+    return {
+        table: [rule.tolerating(shares.get(rule.header or "", 0)) for rule in rules]
+        + list(_overlap_rules(table, frames))
+        for table, rules in found.items()
+    }
+
+
+def _cell_rules(table: Table, frame: pd.DataFrame) -> Iterator[Rule]:
     for column in table.columns:
-        name = column.name
+        name, header = column.name, column.header
         if column.unreadable in frame:
+            readable = gxe.ExpectColumnValuesToBeNull(column=column.unreadable)
             spared = column.may_be_unreadable and max(column.may_be_unreadable, 1.01 / len(frame))
-            mostly = max(1 - spared, 0)
-            readable = gxe.ExpectColumnValuesToBeNull(column=column.unreadable, mostly=mostly)
-            yield Rule(column, readable, NOT_OF_TYPE[column.type])
+            yield Rule(header, readable, NOT_OF_TYPE[column.type]).tolerating(spared)
         if column.required:
-            yield Rule(column, gxe.ExpectColumnValuesToNotBeNull(column=name), "is empty")
+            yield Rule(header, gxe.ExpectColumnValuesToNotBeNull(column=name), "is empty")
         if column.doubtful:
             plain = gxe.ExpectColumnValuesToNotBeInSet(column=name, value_set=[*column.doubtful])
             fault = "could be a hole or a category: list it under `missing` or `literal`"
-            yield Rule(column, plain, fault)
+            yield Rule(header, plain, fault)
         if column.unique:
             fault = "has the name of another" if isinstance(table, Pictures) else "is repeated"
-            yield Rule(column, gxe.ExpectColumnValuesToBeUnique(column=name), fault)
+            yield Rule(header, gxe.ExpectColumnValuesToBeUnique(column=name), fault)
         if column.bounds:
             low, high = column.bounds
             inside = gxe.ExpectColumnValuesToBeBetween(column=name, min_value=low, max_value=high)
-            yield Rule(column, inside, f"is outside {low:g} to {high:g}")
+            yield Rule(header, inside, f"is outside {low:g} to {high:g}")
         if least := column.min_distinct:
             varied = gxe.ExpectColumnUniqueValueCountToBeBetween(column=name, min_value=least)
-            yield Rule(column, varied, f"needs at least {least} different values")
+            yield Rule(header, varied, f"needs at least {least} different values")
+
+
+def _overlap_rules(table: Table, frames: Mapping[str, pd.DataFrame]) -> Iterator[Rule]:
+    for column in table.columns:
         if other := column.shares_ids_with:
-            smaller = min(len(frame), frames[other][name].nunique())
-            mostly = MIN_OVERLAP * smaller / len(frame)
+            rows = len(frames[table.name])
+            mostly = MIN_OVERLAP * min(rows, frames[other][column.name].nunique()) / rows
             shared = gxe.ExpectColumnValuesToBeNull(column=_strays(column), mostly=mostly)
-            yield Rule(column, shared, f"is not among the {other}' ids, so the two barely overlap")
+            fault = f"is not among the {other}' ids, so the two barely overlap"
+            yield Rule(column.header, shared, fault)
+
+
+def _own_rule(asked: dict[str, Any], tables: list[Table]) -> tuple[Table, Rule]:
+    """`asked` has the expectation's `type` and arguments, and a `table` if it is not the first."""
+    kinds = {
+        each.expectation_type: each
+        for name, each in vars(gxe).items()
+        if name.startswith(("ExpectColumn", "ExpectTableRowCountToBe")) and "Pair" not in name
+    }
+    kind, named = str(asked.pop("type", "")), {table.name: table for table in tables}
+    if kind not in kinds:
+        raise UserError(f"{WHERE}: {unknown('type of expectation', kind, kinds)}")
+    if (name := str(asked.pop("table", tables[0].name))) not in named:
+        raise UserError(f"{WHERE}: {unknown('table', name, named)}")
+    table, header = named[name], None
+    terms = ", ".join(f"{key} {value}" for key, value in asked.items() if key != "column")
+    if "column" in asked:
+        names = {column.header: column.name for column in table.columns}
+        header = find_header(str(asked["column"]), names, f"{WHERE}: among the columns with a role")
+        asked["column"] = names[header]
+    try:
+        rule = Rule(
+            header, kinds[kind](**asked), f"fails {kind}" + (f" ({terms})" if terms else "")
+        )
+    except ValueError as error:
+        raise UserError(f"{WHERE}, {kind}: {' '.join(str(error).split())}") from None
+    return table, replace(rule, lenient="mostly" in asked)
 
 
 def _strays(column: Column) -> str:

@@ -7,7 +7,9 @@ import logging
 import os
 
 from bakeoff.components.params import Params
+from bakeoff.components.project import FROZEN
 from bakeoff.components.tasks.results import Evaluation
+from bakeoff.components.tracking.champion import find_champion
 from bakeoff.components.tracking.registry import submit_winner
 from bakeoff.components.tracking.runs import log_runs
 from bakeoff.components.tracking.store import Store
@@ -22,5 +24,7 @@ def run(params: Params, name: str) -> None:
     run_ids = log_runs(store, evaluation)
     if "DVC_EXP_BASELINE_REV" in os.environ:
         log.info("this is a `dvc exp run`, so the champion stays as it is")
+    elif os.environ.get(FROZEN) and find_champion(store, name):
+        log.info("this is a frozen run, so the champion stays as it is")
     else:
         submit_winner(store, dataset, evaluation, run_ids[evaluation.winner.name])

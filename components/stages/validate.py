@@ -1,6 +1,7 @@
 """Runs the expectation suite. A failure stops the run here, before any training."""
 
 import logging
+from typing import Any
 
 import great_expectations as gx
 import pandas as pd
@@ -9,83 +10,100 @@ from great_expectations.data_context.types.base import ProgressBarsConfig
 
 from bakeoff.components.errors import UserError
 from bakeoff.components.params import Params
-from bakeoff.components.records import Record
 from bakeoff.components.report.data_docs import render_data_docs
+from bakeoff.components.sources.intake import Counts
 from bakeoff.components.sources.schema import FILE, ROW, Pictures, Table
-from bakeoff.components.stages.expectations import Rule, checked_view, rules
+from bakeoff.components.stages.expectations import Rule, checked_view, suites
+from bakeoff.components.tasks.results import Passed
 
 log = logging.getLogger(__name__)
 EXAMPLES = 3
 LONGEST_EXAMPLE = 60
 
 
-class Passed(Record):
-    expectations: int
-
-
 def run(params: Params, name: str) -> None:
     dataset = params.dataset(name)
-    outputs, tables = dataset.outputs, dataset.settings.tables()
+    outputs, tables = dataset.outputs, [each for each in dataset.settings.tables() if each.columns]
     frames = {
         each.name: pd.read_parquet(outputs.tables / f"{each.name}.parquet") for each in tables
     }
-    results, faults = {}, []
-    for table in filter(lambda table: table.columns, tables):
-        frame, suite = checked_view(table, frames), list(rules(table, frames))
-        outcomes = results[f"{table.name} ({table.source})"] = _validate(table, frame, suite)
-        by_rule = {
-            result.expectation_config.meta["rule"]: result
-            for result in outcomes.results
-            if result.expectation_config
-        }
-        for number, result in by_rule.items():
-            if (
-                result.success
-                and suite[number].column.may_be_unreadable
-                and result.result.get("unexpected_count")
-            ):
-                log.warning("left out: %s", _explain(table, frame, suite[number], result))
-        failed = {number for number, result in by_rule.items() if not result.success}
-        # An unreadable cell is also an empty one: a column's first fault is the one to tell.
-        firsts = {suite[number].column: number for number in sorted(failed, reverse=True)}
-        faults += [_explain(table, frame, suite[n], by_rule[n]) for n in sorted(firsts.values())]
+    results, faults, left_out = {}, [], dict[str, set[int]]()
+    counts = Counts.read(outputs.intake).figures
+    for table, suite in suites(tables, frames, dataset.settings.validation).items():
+        frame = checked_view(table, frames)
+        batch = _batch(table, frame)
+        results[f"{table.name} ({table.source})"] = outcomes = _validate(batch, table, suite)
+        told = set()  # an unreadable cell is also an empty one: tell a column's first fault
+        for rule, outcome in _in_order(suite, outcomes):
+            if not outcome.success and rule.header not in told:
+                told.add(rule.header)
+                faults.append(_explain(table, frame, rule, outcome))
+            elif outcome.success and rule.lenient and outcome.result.get("unexpected_count"):
+                log.warning("left out: %s", _explain(table, frame, rule, outcome))
+                if not isinstance(table, Pictures):  # their task keeps the pixels' rows in step
+                    whole = batch.validate(rule.expectation, result_format="COMPLETE").result
+                    rows = set(whole["unexpected_index_list"]) - left_out.get(table.name, set())
+                    left_out.setdefault(table.name, set()).update(rows)
+                    reason = f"rows left out because '{rule.header}' {rule.fault}"
+                    counts |= {f"{table.name.capitalize()}: {reason}": len(rows)} if rows else {}
     outputs.data_docs.write_text(render_data_docs(name, results), encoding="utf-8")
     if faults:
+        hint = "To leave such rows out, see `validation: {tolerate: {COLUMN: PERCENT}}`."
         docs = f"Data Docs: {outputs.data_docs.relative_to(params.project.root)}"
-        raise UserError("\n".join([f"the data of '{name}' failed validation.", *faults, docs]))
-    count = sum(len(result.results) for result in results.values())
-    Passed(expectations=count).write(outputs.validation)
-    log.info("all %d expectations are met", count)
+        raise UserError(
+            "\n".join([f"the data of '{name}' failed validation.", *faults, hint, docs])
+        )
+    met = sum(len(result.results) for result in results.values())
+    rows_of = {table: sorted(rows) for table, rows in left_out.items()}
+    Passed(expectations=met, counts=counts, left_out=rows_of).write(outputs.validation)
+    log.info("all %d expectations are met", met)
 
 
-def _validate(
-    table: Table, frame: pd.DataFrame, suite: list[Rule]
-) -> ExpectationSuiteValidationResult:
+def _batch(table: Table, frame: pd.DataFrame) -> Any:
     context = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
     asset = context.data_sources.add_pandas("bakeoff").add_dataframe_asset(table.name)
-    batch = asset.add_batch_definition_whole_dataframe("all").get_batch({"dataframe": frame})
+    return asset.add_batch_definition_whole_dataframe("all").get_batch({"dataframe": frame})
+
+
+def _validate(batch: Any, table: Table, suite: list[Rule]) -> ExpectationSuiteValidationResult:
     expectations = [
         rule.expectation.copy(update={"meta": {"rule": number}})
         for number, rule in enumerate(suite)
     ]
-    return batch.validate(gx.ExpectationSuite(table.name, expectations), result_format="SUMMARY")
+    outcomes: ExpectationSuiteValidationResult = batch.validate(
+        gx.ExpectationSuite(table.name, expectations), result_format="SUMMARY"
+    )
+    return outcomes
+
+
+def _in_order(
+    suite: list[Rule], outcomes: ExpectationSuiteValidationResult
+) -> list[tuple[Rule, ExpectationValidationResult]]:
+    numbered = {
+        each.expectation_config.meta["rule"]: each
+        for each in outcomes.results
+        if each.expectation_config
+    }
+    return [(suite[number], numbered[number]) for number in sorted(numbered)]
 
 
 def _explain(
     table: Table, frame: pd.DataFrame, rule: Rule, outcome: ExpectationValidationResult
 ) -> str:
-    where, found = f"{table.source}, column '{rule.column.header}'", outcome.result
-    if not found:
-        raise RuntimeError(f"{where} could not be checked: {outcome.exception_info}")
+    where = f"{table.source}, column '{rule.header}'" if rule.header else table.source
+    if not (found := outcome.result):
+        (cause, *_) = (each["exception_message"] for each in outcome.exception_info.values())
+        return f"{where} could not be checked: {cause}"
     if "unexpected_count" not in found:
-        return f"{where} {rule.fault}, and has {found['observed_value']}"
+        return f"{where} {rule.fault}, and has {found.get('observed_value')}"
     lines = [f"{where}: in {found['unexpected_count']:,} of {len(frame):,} rows it {rule.fault}"]
-    for _, row in frame.loc[found["partial_unexpected_index_list"][:EXAMPLES]].iterrows():
+    for _, row in frame.loc[found.get("partial_unexpected_index_list", [])[:EXAMPLES]].iterrows():
         if isinstance(table, Pictures):
-            lines.append(f"  {row[[rule.column.unreadable, FILE]].dropna().iloc[0]}")
+            lines.append(f"  {row[[table.columns[0].unreadable, FILE]].dropna().iloc[0]}")
         else:
-            lines.append(f"  row {row[ROW]}: {_cells(table, row)}")
+            file = f"{row[FILE]}, " if FILE in row else ""
+            lines.append(f"  {file}row {row[ROW]}: {_cells(table, row)}")
     return "\n".join(lines)
 
 

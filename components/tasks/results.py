@@ -9,6 +9,14 @@ from bakeoff.components.records import Record
 TRAINING_FILE = "training.json"
 
 
+class Passed(Record):
+    """What validation leaves behind."""
+
+    expectations: int
+    counts: dict[str, int]  # of the rows that were read, and that were left out for each reason
+    left_out: dict[str, list[int]]  # each table's rows that failed a tolerated expectation
+
+
 class Fit(Record):
     seed: int
     epochs: int | None  # the best one, for a neural model

@@ -12,12 +12,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, cast
 
-from pydantic import Field, model_validator
-
 from bakeoff.components.errors import UserError
 from bakeoff.components.records import Record
-from bakeoff.components.settings import Settings
-from bakeoff.components.sources.schema import Table
+from bakeoff.components.tasks.dataset import DatasetSettings
 
 if TYPE_CHECKING:
     import numpy as np
@@ -36,33 +33,6 @@ class Metric(Record):
 
     name: str
     sign: Literal[1, -1]  # -1 where lower is better
-
-
-class DatasetSettings(Settings):
-    task: str
-    note: str | None = None  # a caveat or a credit, shown wherever the results are
-
-    @property
-    def verbs(self) -> list[str]:
-        """The queries that its champion answers."""
-        return [self.task]
-
-    def tables(self) -> list[Table]:
-        raise NotImplementedError
-
-
-class Shares(Settings):
-    """How much is held out."""
-
-    validation_percent: int = Field(15, ge=1)
-    test_percent: int = Field(15, ge=1)
-    seed: int = Field(0, ge=0, lt=2**32)
-
-    @model_validator(mode="after")
-    def _leave_rows_to_train_on(self) -> Self:
-        if self.validation_percent + self.test_percent >= 100:
-            raise ValueError("validation_percent and test_percent leave nothing to train on")
-        return self
 
 
 class Data(Protocol):
@@ -136,7 +106,7 @@ class Inputs:
 @dataclass(frozen=True)
 class Proposal:
     settings: dict[str, Any]
-    kinds: list[str]
+    models: dict[str, dict[str, Any]]  # kind -> the settings that suit this data
 
 
 class SchemaModule(Protocol):

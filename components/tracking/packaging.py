@@ -3,10 +3,11 @@
 import os
 import shutil
 import sys
+from dataclasses import replace
 from importlib.metadata import packages_distributions, version
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Literal
 
 import mlflow
 from mlflow.models import ModelSignature
@@ -14,8 +15,9 @@ from mlflow.types import ColSpec, DataType, ParamSchema, ParamSpec, Schema
 from mlflow.types.schema import Array
 
 from bakeoff.components import imports
+from bakeoff.components.params import Dataset
 from bakeoff.components.tasks.saved import Manifest
-from bakeoff.components.tasks.task import Interface, Task
+from bakeoff.components.tasks.task import Interface
 from bakeoff.components.tracking.store import Store
 
 REQUIREMENTS = {
@@ -39,12 +41,15 @@ TYPES: dict[object, Any] = {
 }
 
 
-def log_pyfunc(store: Store, experiment: str, name: str, task: Task, saved: Path) -> str:
+def log_pyfunc(store: Store, experiment: str, name: str, dataset: Dataset, saved: Path) -> str:
     """Store the model in the folder `saved`, and return its MLflow model id."""
     # Or a uv.lock that happens to be in the project is stored, and used to rebuild the environment.
     os.environ["MLFLOW_UV_AUTO_DETECT"] = "false"
     mlflow.set_tracking_uri(store.uri)
     mlflow.set_experiment(experiment_id=experiment)
+    interface = dataset.task.queries.INTERFACE
+    if len(dataset.settings.verbs) > 1:  # MLflow would drop the other verb's columns, unsaid
+        interface = replace(interface, inputs={}, outputs={})
     with TemporaryDirectory() as scratch:
         # The folders' names become those of the stored artifacts.
         model, library = Path(scratch, "model"), Path(scratch, "library")
@@ -55,16 +60,18 @@ def log_pyfunc(store: Store, experiment: str, name: str, task: Task, saved: Path
             name=name,
             python_model=str(Path(__file__).with_name("pyfunc.py")),
             artifacts={"model": str(model), "library": str(library)},
-            signature=_signature(task.queries.INTERFACE),
+            signature=_signature(interface),
             pip_requirements=_requirements(saved),
         )
     return str(info.model_id)
 
 
-def _signature(interface: Interface) -> ModelSignature:
+def _signature(interface: Interface) -> ModelSignature | Literal[False]:
     inputs = [ColSpec(TYPES[of], name, required=False) for name, of in interface.inputs.items()]
     outputs = [ColSpec(TYPES[of], name) for name, of in interface.outputs.items()]
     options = [_option(name, default) for name, default in interface.options.items()]
+    if not (inputs or options):
+        return False
     return ModelSignature(
         Schema(list(inputs)) if inputs else None,
         Schema(list(outputs)) if outputs else None,

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from mlflow.exceptions import MlflowException
 from mlflow.models import set_model
 from mlflow.pyfunc.model import PythonModel, PythonModelContext
 
@@ -22,7 +23,20 @@ class Champion(PythonModel):
     def predict(
         self, context: Any, model_input: pd.DataFrame, params: dict[str, Any] | None = None
     ) -> pd.DataFrame:
-        return self.answers.predict(model_input, **(params or {}))
+        from bakeoff.components.errors import UserError
+
+        try:
+            answer = self.answers.predict(pd.DataFrame(model_input), **(params or {}))
+        except UserError as error:  # MLflow's server shows the message of no other kind
+            raise MlflowException.invalid_parameter_value(str(error)) from error
+        # It would also send NaN, which is not JSON.
+        holed = answer.loc[:, answer.isna().any()]
+        return answer.assign(
+            **{
+                str(name): cells.astype(object).where(cells.notna(), None)
+                for name, cells in holed.items()
+            }
+        )
 
 
 set_model(Champion())

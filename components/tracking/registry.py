@@ -40,7 +40,7 @@ def _register(
 
     winner, metric, recipe = evaluation.winner, evaluation.metric, evaluation.winner.training.recipe
     experiment = store.experiment_id(dataset.name)
-    model_id = log_pyfunc(store, experiment, winner.name, dataset.task, dataset.outputs.refit)
+    model_id = log_pyfunc(store, experiment, winner.name, dataset, dataset.outputs.refit)
     tags = {
         CONTENT_TAG: content,
         "model": winner.name,

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from ruamel.yaml import YAML
@@ -74,3 +75,29 @@ def test_times_and_types_are_found_from_their_cells_and_the_rest_is_named(tmp_pa
     events = read_params(Project(tmp_path / "shop")).dataset().settings.events
     assert (events.time, events.type, events.predict) == ("placed", "what", ["purchased"])
     assert "no role: note" in output
+
+
+def test_a_dataset_is_added_to_a_project_and_nothing_in_it_is_lost(tmp_path, init):
+    init(["user", "item", "rating", "time"])
+    file = tmp_path / "shop/params.yaml"
+    file.write_text(file.read_text() + "# my own note\n")
+    before = file.read_text().splitlines()
+    sh(tmp_path, "bakeoff", "init", "shop", "--task", "rate", "--data", "log.csv")
+    assert list(read_params(Project(tmp_path / "shop")).datasets) == ["shop", "log"]
+    assert set(before) <= set(file.read_text().splitlines())
+    assert "already in params.yaml" in init(["user", "item", "rating", "time"], status=2)
+
+
+def test_a_shops_log_is_split_by_date_and_its_guests_are_counted_out(tmp_path):
+    random = np.random.default_rng(0)
+    log = pd.DataFrame(
+        random.integers([4000, 300, 10**7], size=(16_000, 3)), columns=["customer", "sku", "time"]
+    )
+    log = log.assign(
+        time=log["time"] + 1_700_000_000, customer=log["customer"].where(log.index % 10 > 0)
+    )
+    log.to_csv(tmp_path / "log.csv", index=False)
+    output = sh(tmp_path, "bakeoff", "init", "shop", "--task", "recommend", "--data", "log.csv")
+    settings = read_params(Project(tmp_path / "shop")).dataset().settings
+    assert (settings.split.by, settings.validation.tolerate) == ("date", {"customer": 15})
+    assert "1,600 rows have no 'customer'" in output

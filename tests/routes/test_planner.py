@@ -91,10 +91,23 @@ def test_each_type_that_is_asked_for_is_in_the_day(tmp_path):
     assert sorted(route["category"][1:]) == ["museum", "park"]
 
 
+def test_a_name_that_several_places_have_is_refused(tmp_path):
+    town = towns.answers(tmp_path, PLACES.assign(title=["Temple", "Temple", *PLACES["title"][2:]]))
+    with pytest.raises(UserError, match="could be any of: place:i0, place:i1"):
+        town.route(start="i5", budget="5h", avoid="temple")
+
+
+def test_opening_hours_run_past_midnight(tmp_path):
+    town = towns.answers(tmp_path, PLACES.assign(opens="18:00", closes="3:00"))
+    assert town.route(start="i5", at="0:30", stops=2)["depart"][1] < "03:00"
+    assert town.route(start="i5", at="23:50", stops=2)["depart"][1].endswith("+1")
+
+
 @pytest.mark.parametrize(
     ("request_", "cause"),
     [
         ({}, "needs a budget"),
+        ({"budget": "6h", "avoids": "i1"}, "did you mean 'avoid'"),
         ({"budget": "6"}, "not a length of time"),
         ({"budget": "6h", "at": "25:00"}, "not a time of day"),
         ({"budget": "6h", "start": "nowhere"}, "unknown place 'nowhere'"),

@@ -1,5 +1,7 @@
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from bakeoff.components.errors import UserError
 from bakeoff.components.sources.columns import typed
@@ -59,3 +61,47 @@ def test_a_stand_in_date_is_kept_aside_and_a_wrong_format_is_named():
     for wrong in "%Y-%m-%d %H:%m", "%Q":
         with pytest.raises(UserError, match="time_format"):
             read("time", ["2024-03-05"], time_format=wrong)
+
+
+SPELLINGS = {
+    "seconds": lambda time: str(time.value // 10**9),
+    "milliseconds": lambda time: str(time.value // 10**6),
+    "iso": lambda time: time.isoformat(),
+    "bangkok": lambda time: time.tz_convert("Asia/Bangkok").isoformat(),
+    "slashes": lambda time: time.strftime("%Y/%m/%d %H:%M:%S"),
+    "words": lambda time: time.strftime("%d %b %Y %H:%M:%S"),
+    "american": lambda time: time.strftime("%B %d, %Y %I:%M:%S %p"),
+}
+MIXES = [[name] for name in SPELLINGS] + [["seconds", "milliseconds"], ["iso", "bangkok", "words"]]
+
+
+def typed_column(cells, type_):
+    table = Table("t", "t.csv", (Column("value", "value", type_),))
+    return typed(pd.DataFrame({"value": cells}, dtype="str"), table)["value"]
+
+
+@pytest.mark.parametrize("mix", MIXES, ids="+".join)
+@given(seconds=st.lists(st.integers(4 * 10**8, 4 * 10**9), min_size=1, max_size=6))
+def test_a_time_survives_any_usual_spelling(mix, seconds):
+    times = pd.to_datetime(seconds, unit="s", utc=True)
+    cells = [SPELLINGS[mix[row % len(mix)]](time) for row, time in enumerate(times)]
+    assert list(typed_column(cells, "time")) == list(times)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["20240305", "20241231"],
+        ["5/3/24", "31/12/24"],
+        ["05-Mar-24", "31-Dec-24"],
+        ["45356", "45657"],
+    ],
+)
+def test_dates_may_be_compact_or_a_workbooks_days(cells):
+    assert list(typed_column(cells, "time").dt.strftime("%F")) == ["2024-03-05", "2024-12-31"]
+
+
+@given(cents=st.integers(-(10**11), 10**11), marks=st.sampled_from([",.", ".,", " ,", "'."]))
+def test_an_amount_survives_any_usual_marks(cents, marks):
+    cell = f"{cents / 100:,.2f}".translate(str.maketrans(",.", marks))
+    assert list(typed_column([cell, f"{cell} €"], "number")) == [cents / 100] * 2

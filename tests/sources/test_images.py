@@ -1,9 +1,8 @@
 import numpy as np
 from PIL import Image
 
-from bakeoff.components.project import Project
 from bakeoff.components.sources.images import decode_pictures
-from bakeoff.components.sources.snapshot import snapshot_file, take_snapshot
+from bakeoff.components.sources.snapshot import snapshot_of, take_snapshot
 from bakeoff.components.tasks.recommend.schema import Images
 
 
@@ -22,8 +21,8 @@ def test_every_kind_of_file_gives_the_same_pixels_and_a_broken_one_is_named(tmp_
     (folder / "._L.png").write_bytes(b"left by macOS")
 
     pictures = Images(source="in", height=8, width=8).table()
-    take_snapshot(pictures, Project(tmp_path), tmp_path)
-    table = decode_pictures(snapshot_file(pictures, tmp_path), pictures, tmp_path / "p.npy")
+    take_snapshot(pictures, tmp_path, tmp_path, tmp_path)
+    table = decode_pictures(snapshot_of(pictures, tmp_path), pictures, tmp_path / "p.npy")
 
     assert list(table["item (unreadable)"].dropna()) == ["broken.jpg: it is not an image"]
     pixels = np.load(tmp_path / "p.npy")[table["item (unreadable)"].isna()]

@@ -92,7 +92,7 @@ def test_it_waits_out_a_429_passes_over_a_404_and_keeps_the_token_to_itself(
     server.faults = {"/3/movie/102": [429, 429, 503], "/3/movie/103": [404]}
     with caplog.at_level("DEBUG"):
         outputs = run(tmp_path)
-    films = pd.read_csv(outputs.raw / "items.csv", index_col="movieId", dtype=str)
+    films = pd.read_csv(outputs.raw / "items/films.csv", index_col="movieId", dtype=str)
     assert set(films.index) == {f"i{number}" for number in range(FILMS)} - {"i3"}
     assert list(films.loc["i2"])[2:] == ["Drama|War", "Director", "Lead", "1999", "100"]
     assert set(pd.read_parquet(outputs.tables / "images.parquet")["item"]) == set(films.index) - {

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from bakeoff.components.errors import UserError
+from bakeoff.components.tasks.results import Evaluation
 from tests import synthetic
 
 
@@ -53,7 +54,7 @@ def test_items_must_be_unique_and_share_the_events_ids(tmp_path):
 def test_a_broken_picture_is_named(tmp_path):
     synthetic.write_posters(tmp_path / "posters")
     (tmp_path / "posters/i7.png").write_bytes(b"cut off")
-    assert "is not an image\n  i7.png" in failure(tmp_path, images=synthetic.IMAGES)
+    assert "is not a usable image\n  i7.png" in failure(tmp_path, images=synthetic.IMAGES)
 
 
 def test_data_docs_keep_text_as_text_and_load_nothing(tmp_path):
@@ -64,3 +65,43 @@ def test_data_docs_keep_text_as_text_and_load_nothing(tmp_path):
     page = (tmp_path / "data/bakeoff/shop/data_docs.html").read_text()
     assert "&lt;script&gt;alert(1)" in page
     assert not re.search(r"<script|<link|<img|https?://", page)
+
+
+def test_tolerated_rows_are_left_out_and_counted_with_their_reason(tmp_path):
+    log = synthetic.events().astype({"time": object})
+    log.loc[:9, "user"], log.loc[8:12, "time"] = None, "soon"
+    assert "in 10 of 3,360 rows it is empty" in failure(
+        tmp_path, log, validation={"tolerate": {"user": 0.2, "time": 1}}
+    )
+    project = synthetic.write_project(
+        tmp_path, log, validation={"tolerate": {"User": 0.5, "time": 1}}
+    )
+    summary = Evaluation.read(synthetic.run_stages(project, "evaluate").evaluation).summary
+    assert summary["Events: rows left out because 'user' is empty"] == "10"
+    assert summary["Events: rows left out because 'time' is not a date or time"] == "3"
+    assert (summary["Events: rows read"], summary["Events"]) == ("3,360", "3,347")
+
+
+@pytest.mark.parametrize(
+    ("expectation", "cause"),
+    [
+        (
+            {"type": "expect_column_values_to_be_in_set", "column": "Rating", "value_set": [1, 2]},
+            "column 'rating': in ",
+        ),
+        (
+            {"type": "expect_table_row_count_to_be_between", "table": "items", "min_value": 500},
+            "and has 120",
+        ),
+        (
+            {"type": "expect_column_mean_to_be_betwen"},
+            "did you mean 'expect_column_mean_to_be_between'",
+        ),
+        (
+            {"type": "expect_column_values_to_be_unique", "column": "price"},
+            "among the columns with a role",
+        ),
+    ],
+)
+def test_a_users_own_expectation_is_checked(tmp_path, expectation, cause):
+    assert cause in failure(tmp_path, validation={"expect": [expectation]})

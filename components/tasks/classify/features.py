@@ -16,8 +16,9 @@ from bakeoff.components.tasks.classes import PARTS, TEST, TRAINING, VALIDATION, 
 from bakeoff.components.tasks.classify.album import Album
 from bakeoff.components.tasks.classify.labels import filed, listed
 from bakeoff.components.tasks.classify.schema import Dataset
+from bakeoff.components.tasks.dataset import Shares
 from bakeoff.components.tasks.tally import Ints
-from bakeoff.components.tasks.task import SPLITS, Metric, Shares, Split
+from bakeoff.components.tasks.task import SPLITS, Metric, Split
 
 Data = Album
 MOST_HELD_OUT = 5000  # pictures in each part; more would tell little, and are better trained on

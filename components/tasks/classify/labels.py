@@ -1,5 +1,6 @@
 """Finds each picture's class, from its folder or from a table, and any part that it is filed in."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from pathlib import PurePosixPath
@@ -15,6 +16,7 @@ PART_FOLDERS = {
     **dict.fromkeys(["val", "valid", "validation", "dev"], VALIDATION),
     **dict.fromkeys(["test", "testing"], TEST),
 }
+MOST_PARTS = 4
 AMBIGUOUS = -1
 
 
@@ -24,16 +26,25 @@ def filed(files: Sequence[str]) -> pd.DataFrame:
     while all(folders) and len({each[0] for each in folders}) == 1:  # a folder around all the rest
         folders = [each[1:] for each in folders]
     # A class may be called `test`. It is a part only beside a `train` that has folders of its own.
-    tops = {PART_FOLDERS.get(each[0].casefold()) for each in folders if each}
-    nested = any(PART_FOLDERS.get(each[0].casefold()) == TRAINING for each in folders if each[1:])
-    if TRAINING not in tops or not (nested or None not in tops):
+    tops = {each[0] for each in folders if each}
+    parts = {top: _part(top, loosely=len(tops) <= MOST_PARTS) for top in tops}
+    nested = any(parts[each[0]] == TRAINING for each in folders if each[1:])
+    if TRAINING not in parts.values() or not (nested or None not in parts.values()):
         return pd.DataFrame({"label": [each[0] if each else None for each in folders], "part": 0})
-    parts = [PART_FOLDERS.get(each[0].casefold()) if each else None for each in folders]
+    # An archive that is unpacked into a folder of its own name gives train/train/cat.
+    inner = [[name for name in each if name != each[0]] for each in folders]
+    found = [parts[each[0]] if each else None for each in folders]
     labels = [
-        each[1] if each[1:] and part is not None else None
-        for each, part in zip(folders, parts, strict=True)
+        each[0] if each and part is not None else None
+        for each, part in zip(inner, found, strict=True)
     ]
-    return pd.DataFrame({"label": labels, "part": [part or TRAINING for part in parts]})
+    return pd.DataFrame({"label": labels, "part": [part or TRAINING for part in found]})
+
+
+def _part(folder: str, loosely: bool) -> int | None:
+    """`loosely`, `seg_train` and `test set` are parts too."""
+    words = re.findall(r"[a-z]+", folder.casefold()) if loosely else [folder.casefold()]
+    return next((PART_FOLDERS[word] for word in words if word in PART_FOLDERS), None)
 
 
 def listed(files: Sequence[str], table: pd.DataFrame, source: str) -> "pd.Series[str]":
@@ -42,7 +53,10 @@ def listed(files: Sequence[str], table: pd.DataFrame, source: str) -> "pd.Series
     found = table.assign(file=pd.array(_matches(files, table["path"]), "Int64"))
     for faulty, fault in [
         (found["file"].isna(), "no picture has the path"),
-        (found["file"] == AMBIGUOUS, "several pictures could have the path"),
+        (
+            found["file"] == AMBIGUOUS,
+            "point `images` at one folder, as several pictures have the path",
+        ),
         (found.groupby("file")["label"].transform("nunique") > 1, "two labels are given to"),
     ]:
         if faulty.any():

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from bakeoff.components.errors import UserError
+from bakeoff.components.sources.folders import image_files
 from bakeoff.components.sources.images import as_rgb
 from bakeoff.components.sources.reader import read_table
 from bakeoff.components.sources.roles import choose_header, refuse_other_roles
-from bakeoff.components.sources.snapshot import image_files
 from bakeoff.components.tasks.classify.labels import filed
 from bakeoff.components.tasks.task import Inputs, Proposal
 
@@ -33,6 +33,7 @@ USUAL_HEADERS = {
     "label": ["label", "class", "category", "target", "classname"],
 }
 SAMPLE = 30
+SHOWN_CLASSES = 12
 SCRATCH_SIZE = 64
 PHOTO_SIZE = 224
 
@@ -51,12 +52,21 @@ def propose(inputs: Inputs, spell: Callable[[Path], str]) -> Proposal:
     settings: dict[str, Any] = {"images": {"source": spell(folder), "size": size}}
     if not inputs.data.is_dir():
         settings["labels"] = {"source": spell(inputs.data), **_roles(inputs)}
-    elif filed([file.relative_to(folder).as_posix() for file in files])["label"].nunique() < 2:
+    else:
+        _tell_classes(folder, files)
+    kinds = ["attention_cnn", "cnn", "resnet"] + ["pretrained"] * pretrained
+    return Proposal(settings, {kind: {} for kind in kinds})
+
+
+def _tell_classes(folder: Path, files: list[Path]) -> None:
+    counts = filed([file.relative_to(folder).as_posix() for file in files])["label"].value_counts()
+    if len(counts) < 2:
         raise UserError(
             f"{folder} needs a folder of pictures for each of two or more classes. "
             "For a table of labels, give --data TABLE --images FOLDER."
         )
-    return Proposal(settings, ["attention_cnn", "cnn", "resnet"] + ["pretrained"] * pretrained)
+    shown = ", ".join(f"{name} ({count:,})" for name, count in counts[:SHOWN_CLASSES].items())
+    log.warning("%d classes: %s%s", len(counts), shown, ", ..." * (len(counts) > SHOWN_CLASSES))
 
 
 def _typical_side(files: list[Path]) -> int:

@@ -17,8 +17,8 @@ from pydantic import PositiveInt
 
 from bakeoff.components.errors import UserError
 from bakeoff.components.settings import Settings
+from bakeoff.components.sources.folders import image_files
 from bakeoff.components.sources.images import as_rgb
-from bakeoff.components.sources.snapshot import image_files
 from bakeoff.components.tasks.classify.heat import Heat
 from bakeoff.components.tasks.classify.models.base import Classifier, pictures_at_once
 from bakeoff.components.tasks.task import Interface
@@ -54,6 +54,7 @@ class Answers:
         `explain` adds the box, in pixels of the upright picture, and a `heat_map` as a PNG's bytes.
         A picture that cannot be read has no label, and its row has the `error`.
         """
+        pictures = pictures.read() if isinstance(pictures, io.IOBase) else pictures
         listed = (
             [pictures] if isinstance(pictures, str | PathLike | bytes | Image.Image) else pictures
         )
@@ -64,7 +65,8 @@ class Answers:
         """`image` has each file's bytes. `path` only names its row: a request reads no file."""
         if "image" not in request:
             raise UserError("the request needs a column `image`, with the bytes of each file")
-        names = request["path"] if "path" in request else range(len(request))
+        names = request.reset_index(drop=True).reindex(columns=["path"])["path"].astype(object)
+        names = names.fillna(names.index.to_series())
         named = [
             (str(name), _content(each)) for name, each in zip(names, request["image"], strict=True)
         ]

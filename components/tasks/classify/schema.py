@@ -6,7 +6,7 @@ from pydantic import Field
 
 from bakeoff.components.settings import Settings
 from bakeoff.components.sources.schema import Column, Pictures, Table
-from bakeoff.components.tasks.task import DatasetSettings, Shares
+from bakeoff.components.tasks.dataset import DatasetSettings, Shares
 
 
 class Images(Settings):

@@ -1,31 +1,45 @@
 """Puts guesses into a column of a user's table, in that column's own type and spelling."""
 
+from collections.abc import Iterable
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype, is_integer_dtype
 
-from bakeoff.components.sources.columns import as_numbers
+from bakeoff.components.sources.numbers import as_numbers
 from bakeoff.components.tasks.tally import Ints
 
+SAMPLE = 1000
 NUMERIC = {"integer", "floating", "mixed-integer-float"}
 
 
 def filled(
-    column: "pd.Series[Any]", rows: Ints, guesses: "pd.Series[str]", is_number: bool
+    column: "pd.Series[Any]", rows: Ints, guesses: "pd.Series[str]", is_number: bool, decimal: str
 ) -> "pd.Series[Any]":
     if not len(rows):
         return column
-    if isinstance(column.dtype, pd.StringDtype):
-        if is_number and column.str.contains(",", regex=False).any():
-            guesses = guesses.str.replace(".", ",")
-        return _mixed_in(column, rows, guesses)
-    given = column[column.notna()].astype(object).drop_duplicates()
-    values = _like(given[given != ""], guesses, is_number, is_integer_dtype(column.dtype))
+    is_text = isinstance(column.dtype, pd.StringDtype)
+    given = column.dropna() if is_text else column.dropna().astype(object).drop_duplicates()
+    given = given[given != ""]
+    if is_text or infer_dtype(given) == "string":
+        marks: Iterable[str] = (
+            given[:SAMPLE].astype("str").str.extract(r"([.,])\d+\D*$")[0].mode()
+            if is_number
+            else []
+        )
+        values = guesses.str.replace(".", next(iter(marks), decimal)) if is_number else guesses
+    else:
+        values = _like(given, guesses, is_number, is_integer_dtype(column.dtype))
+    if is_text:
+        return _mixed_in(column, rows, values)
     mixed = _mixed_in(column.astype(object), rows, values)
-    dtype: Any = "category" if isinstance(column.dtype, pd.CategoricalDtype) else column.dtype
+    dtype: Any = column.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        new = pd.Index(values.unique()).difference(dtype.categories)
+        dtype = pd.CategoricalDtype([*dtype.categories, *new], bool(dtype.ordered))
     with suppress(ValueError, TypeError, NotImplementedError):
         # An empty column is of floats only for want of anything better, and `073` is no float.
         if len(given) or is_number or not isinstance(dtype, np.dtype):
@@ -48,6 +62,8 @@ def _like(
     values, numbers = guesses.astype(object), as_numbers(guesses)
     if kind == "boolean":
         return guesses.str.lower().map({"true": True, "false": False}).astype(object).fillna(values)
+    if kind == "decimal":
+        return guesses.astype(object).map(lambda text: Decimal(text).quantize(given.iloc[0]))
     if kind not in NUMERIC and not (is_number and (whole or given.empty)):
         return values
     if whole and is_number:

@@ -82,7 +82,8 @@ class Answers:
     def _schema(self, source: str, options: Options) -> Table:
         records = self.book.records
         literal = {
-            each: records.literal.get(each, []) + options.literal for each in records.categories
+            each: [*set(records.literal.get(each, [])) - set(options.missing), *options.literal]
+            for each in records.categories
         }
         changes = {"missing": records.missing + options.missing, "literal": literal}
         return replace(records.model_copy(update=changes).table(), source=source)
@@ -110,7 +111,13 @@ class Answers:
                 guess, sure = guesses[holes, number], confidence[holes, number].round(4)
                 names = pd.Series(pd.array(values[number], "str").take(guess, allow_fill=True))
                 taken = (guess != HOLE) & (sure >= threshold) & field.fill
-                table[own] = filled(table[own], holes[taken], names[taken], field.kind == "number")
+                table[own] = filled(
+                    table[own],
+                    holes[taken],
+                    names[taken],
+                    field.kind == "number",
+                    self.book.records.decimal,
+                )
                 column = field.name if field.is_time else own
                 cells = {"row": holes + done + 1, "column": column, "value": names.array}
                 records.append(pd.DataFrame(cells | {"confidence": sure, "filled": taken}, holes))

@@ -5,9 +5,8 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from bakeoff.components.errors import unknown
-from bakeoff.components.settings import Settings
 from bakeoff.components.sources.schema import Column, Table
-from bakeoff.components.tasks.task import DatasetSettings, Shares
+from bakeoff.components.tasks.dataset import DatasetSettings, Exports, Shares
 
 MARKERS = ["NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", r"\N", "?"]
 TIME = "time"
@@ -17,13 +16,13 @@ def column_name(header: str) -> str:
     return f"field:{header}"
 
 
-class Records(Settings):
-    source: str
+class Records(Exports):
+    """Without a time, the file's order is the order."""
+
     categories: list[str] = []
     numbers: list[str] = []
-    time: str | None = None  # without it, the file's order is the order
-    time_format: str | None = None
     fill: list[str] | None = Field(None, min_length=1)  # by default, all categories and numbers
+    decimal: Literal[".", ","] = "."  # for a guess, in a column of text that shows neither
     missing: list[str] = []  # what stands for a hole, besides an empty cell
     literal: dict[str, list[str]] = {}  # header -> its real values that look like such markers
 
@@ -56,7 +55,7 @@ class Records(Settings):
             columns.append(
                 Column(TIME, self.time, "time", time_format=self.time_format, missing=missing)
             )
-        return Table("records", self.source, tuple(columns))
+        return self.table_of("records", columns)
 
 
 class Dataset(DatasetSettings):

@@ -38,6 +38,8 @@ class Features:
             shown = corpus.histories.lengths
             users = pd.read_parquet(tables / "users.parquet").set_index("user")
             types = users[LABEL].reindex(corpus.user_ids)
+            spellings = types.value_counts().index.to_series()  # `Nature` and `nature` are one
+            types = types.str.casefold().map(spellings.groupby(spellings.str.casefold()).first())
         labels, names = pd.factorize(types, sort=True)
         typed, parts = labels != UNKNOWN, np.full(len(labels), UNKNOWN)
         shares = split.validation_percent / 100, split.test_percent / 100

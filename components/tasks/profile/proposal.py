@@ -18,8 +18,9 @@ USUAL_LABELS = ["type", "label", "touristtype", "travellertype", "usertype", "se
 
 def propose(inputs: Inputs, spell: Callable[[Path], str]) -> Proposal:
     inputs.refuse("images", "stations")
-    settings = propose_tables(inputs, spell, ["user", "item"], ["rating", "time"], ["label"])
+    settings, _ = propose_tables(inputs, spell, ["user", "item"], ["rating", "time"], ["label"])
     settings.pop("places", None)
+    settings.pop("split", None)
     label, headers = None, []
     if inputs.users:
         headers = list(read_table(inputs.users).columns.drop(settings["users"]["user"]))
@@ -36,5 +37,8 @@ def propose(inputs: Inputs, spell: Callable[[Path], str]) -> Proposal:
     elif inputs.users:
         raise undecided("label", headers, inputs.users)
     else:
-        raise UserError("give --users with a column of types, or --items with one of categories")
-    return Proposal(settings, list(PROFILE.models))
+        raise UserError(
+            "give --users, a table with a row for each user and a column of types (it may be the "
+            "same file as a wide table of ratings), or --items with a column of categories"
+        )
+    return Proposal(settings, {kind: {} for kind in PROFILE.models})

@@ -6,8 +6,8 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from bakeoff.components.sources.schema import Column, Table
+from bakeoff.components.tasks.dataset import Shares
 from bakeoff.components.tasks.recommend.schema import LogDataset
-from bakeoff.components.tasks.task import Shares
 
 LABEL = "label"
 

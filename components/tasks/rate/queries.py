@@ -14,11 +14,11 @@ from bakeoff.components.tasks.recommend.requests import (
     spelled,
     stored_histories,
 )
-from bakeoff.components.tasks.recommend.touring import ROUTE_INPUTS, Touring
+from bakeoff.components.tasks.recommend.touring import Touring
 from bakeoff.components.tasks.task import Interface
 
 INTERFACE = Interface(
-    inputs={"item": str} | ROUTE_INPUTS,
+    inputs={"user": str, "item": str},
     outputs={"user": str, "item": str, "rating": float, "basis": str},
     options={},
 )

@@ -24,7 +24,7 @@ from bakeoff.components.tasks.recommend.requests import (
     stored_histories,
     vouch_for,
 )
-from bakeoff.components.tasks.recommend.touring import ROUTE_INPUTS, Touring
+from bakeoff.components.tasks.recommend.touring import Touring
 from bakeoff.components.tasks.task import Interface
 
 EVERY_ITEM = ["*"]  # MLflow has no way to leave a list unset, and an empty one allows nothing
@@ -54,7 +54,7 @@ class Options(Settings):
 
 
 INTERFACE = Interface(
-    inputs={"exclude": list[str], "item": str} | ROUTE_INPUTS,
+    inputs={"user": str, "history": list[str], "exclude": list[str], "item": str},
     outputs={"user": str, "item": str, "rank": int, "score": float, "title": str, "basis": str},
     options=Options().model_dump(),
 )

@@ -8,19 +8,17 @@ from pydantic import Field, PositiveInt, model_validator
 from bakeoff.components.routes.schema import Places
 from bakeoff.components.settings import Settings
 from bakeoff.components.sources.schema import Column, Pictures, Table, WideTable
-from bakeoff.components.tasks.task import DatasetSettings, Shares
+from bakeoff.components.tasks.dataset import DatasetSettings, Exports, Shares
 
 
-class Events(Settings):
-    source: str
+class Events(Exports):
     user: str
     item: str = ""
     wide: bool = False  # one row a user, and a column of ratings for each item
     skip: list[str] = []  # in a wide table, the other columns that are not items
+    unrated: float | None = None  # and what stands there for no rating, besides an empty cell
     rating: str | None = None
     rating_scale: tuple[float, float] | None = None
-    time: str | None = None
-    time_format: str | None = None
     type: str | None = None  # a column that says what happened, such as view, cart or purchase
     predict: list[str] | None = Field(None, min_length=1)  # types; by default, all
     seen: list[str] | None = None  # types; by default, those to predict
@@ -33,8 +31,8 @@ class Events(Settings):
 
     @model_validator(mode="after")
     def _long_or_wide(self) -> Self:
-        if self.wide and (self.item or self.rating or self.time or self.type):
-            raise ValueError("a wide table has no item, rating, time or type column")
+        if self.wide and (self.item or self.rating or self.time or self.type or self.key):
+            raise ValueError("a wide table has no item, rating, time, type or key column")
         if not self.wide and (not self.item or self.skip):
             raise ValueError("set `item`, or `wide: true` where each item has a column")
         return self
@@ -52,14 +50,14 @@ class Events(Settings):
             header = self.rating or "rating"
             columns.append(Column("rating", header, "number", bounds=self.rating_scale))
         if self.wide:
-            return WideTable("events", self.source, tuple(columns), tuple(self.skip))
+            return WideTable("events", self.source, tuple(columns), tuple(self.skip), self.unrated)
         if self.time:
             columns.append(
                 Column("time", self.time, "time", required=True, time_format=self.time_format)
             )
         if self.type:
             columns.append(Column("type", self.type, "id", required=True))
-        return Table("events", self.source, tuple(columns))
+        return self.table_of("events", columns)
 
 
 class Items(Settings):

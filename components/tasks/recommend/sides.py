@@ -1,5 +1,7 @@
 """Proposes the roles of the columns in a table of items or users, and whether items are places."""
 
+import logging
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -7,22 +9,25 @@ from typing import Any
 import pandas as pd
 
 from bakeoff.components.errors import UserError
-from bakeoff.components.sources.columns import as_numbers
+from bakeoff.components.sources.numbers import as_numbers
 from bakeoff.components.sources.reader import find_header, header_key, read_table
 from bakeoff.components.sources.roles import first_header
 from bakeoff.components.tasks.recommend.roles import USUAL_HEADERS, guess_header
 
+log = logging.getLogger(__name__)
 PROSE_WORDS = 12  # a column with this many words a cell is text, not a list of tags
+UNIT = re.compile(r"(?<=.)[ _]*[(\[]?(in )?(minutes|mins?|hours|hrs?)[)\]]?$", re.IGNORECASE)
+LONGEST_IN_HOURS = 12
 # What a column's header ends with.
 COORDINATES = {"lat": ("lat", "latitude"), "lon": ("lon", "lng", "long", "longitude")}
 PLACE_ROLES = COORDINATES | {
     "station": ("station", "stationid", "stationcode", "stopid"),
-    "walk": ("walk", "walkminutes", "walktime"),
-    "stay": ("stay", "stayminutes", "staytime", "duration", "visitminutes"),
+    "walk": ("walk", "walktime"),
+    "stay": ("stay", "staytime", "duration", "visit"),
     "opens": ("opens", "open", "opening", "openingtime", "opentime"),
     "closes": ("closes", "close", "closing", "closingtime", "closetime"),
 }
-STATION_ROLES = COORDINATES | {"name": ("name",), "minutes": ("minutes",), "line": ("line",)}
+STATION_ROLES = COORDINATES | {"name": ("name",), "minutes": ("minutes", "ride"), "line": ("line",)}
 
 
 def describe_items(
@@ -34,6 +39,11 @@ def describe_items(
     title = guess_header("title", table.drop(columns=key), file, chosen)
     places = _ending_roles(table.columns.drop(key), PLACE_ROLES, chosen, file)
     places = places if {"lat", "station"} & places.keys() else {}
+    if "stay" in places and as_numbers(table[places["stay"]]).max() <= LONGEST_IN_HOURS:
+        log.warning("'%s' is taken to be in hours.", places["stay"])
+        places["stay_unit"] = "hours"
+    elif places and "stay" not in places:
+        log.warning("No column says how long a visit takes, so each gets `usual_stay`: an hour.")
     unlearned = [places.get(role) for role in ("lat", "lon", "opens", "closes", "station")]
     text, tags, numbers = [], {}, []
     for header, cells in _varied(table, [key, title, *unlearned], file):
@@ -112,6 +122,10 @@ def _is_code(header: str) -> bool:
     )
 
 
+def _ends_with(header: str, endings: tuple[str, ...]) -> bool:
+    return any(header_key(each).endswith(endings) for each in (header, UNIT.sub("", header)))
+
+
 def _ending_roles(
     headers: "pd.Index[str]",
     roles: Mapping[str, tuple[str, ...]],
@@ -122,7 +136,7 @@ def _ending_roles(
     for role, endings in roles.items():
         if role in chosen:
             found[role] = find_header(chosen[role], headers, str(file))
-        elif matching := [header for header in headers if header_key(header).endswith(endings)]:
+        elif matching := [header for header in headers if _ends_with(header, endings)]:
             found[role] = min(matching, key=len)
     if not found.keys() >= COORDINATES.keys():
         found = {role: header for role, header in found.items() if role not in COORDINATES}

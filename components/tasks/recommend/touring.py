@@ -25,12 +25,6 @@ from bakeoff.components.tasks.recommend.requests import (
 if TYPE_CHECKING:
     from bakeoff.components.routes.planner import Planner
 
-ROUTE_INPUTS: dict[str, object] = {
-    **dict.fromkeys(["user", "start", "end", "at", "budget"], str),
-    **dict.fromkeys(["history", "types", "must", "avoid"], list[str]),
-    **dict.fromkeys(["stops", "alternatives"], int),
-    "include_seen": bool,
-}
 OUTING_GAP = 8 * 3600 * 10**9  # nanoseconds between two visits, past which a new outing begins
 
 
@@ -64,14 +58,15 @@ class Touring(ABC):
 
     def routes(self, requests: pd.DataFrame) -> pd.DataFrame:
         """A route for each row. The answer's `request` is the row's number, from 0."""
-        rows = requests.filter(list(ROUTE_INPUTS)).astype(object).iterrows()
+        rows = requests.astype(object).iterrows()
         answers = [
             self.route(**{str(key): cell for key, cell in row.dropna().items()}) for _, row in rows
         ]
         if not answers:
             raise UserError("the request has no rows")
         table = pd.concat(answers, keys=range(len(answers)), names=["request"])
-        return table.reset_index("request").reset_index(drop=True)
+        table = table.reset_index("request").reset_index(drop=True)
+        return table.assign(note=note) if (note := self._atlas.legend.note) else table
 
     def geojson(self, routes: pd.DataFrame) -> dict[str, Any]:
         from bakeoff.components.routes import drawing

@@ -6,8 +6,8 @@ import sys
 
 import typer
 
-from bakeoff.cli import classifying, completing, projects, recommending, touring, tuning
-from bakeoff.components.errors import USER_ERROR_STATUS, UserError
+from bakeoff.cli import classifying, completing, projects, recommending, starting, touring, tuning
+from bakeoff.components.errors import UserError
 
 app = typer.Typer(
     help="Train rival models on your data, compare them honestly, and answer from the winner.",
@@ -16,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(projects.init)
+app.command()(starting.init)
 app.command()(projects.run)
 app.command()(projects.status)
 app.command()(projects.report)
@@ -43,4 +43,4 @@ def main() -> None:
         app()
     except UserError as error:
         print(f"error: {error}", file=sys.stderr)
-        sys.exit(USER_ERROR_STATUS)
+        sys.exit(error.status)

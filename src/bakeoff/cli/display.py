@@ -75,6 +75,9 @@ def _show_leaderboard(evaluation: Evaluation) -> None:
     for recipe in (each.training.recipe for each in evaluation.standings):
         if recipe.mix:
             print(f"{recipe.name} is {recipe.mix}")
+    for label, fact in evaluation.summary.items():
+        if "left out" in label and fact != "0":
+            print(f"{label}: {fact}")
     if evaluation.note:
         print(evaluation.note)
     for name, reason in evaluation.declined.items():

@@ -35,6 +35,8 @@ def shown_progress() -> Iterator[None]:
                 started[stage] = progress.add_task(stage, total=None, line=""), time.monotonic()
             bar, _ = started[stage]
             progress.update(bar, line=news[:50])
+            if news.startswith("warning: "):
+                console.print(news, soft_wrap=True)
             if epoch := EPOCH.match(news):
                 progress.update(bar, completed=int(epoch[1]), total=int(epoch[2]))
             return

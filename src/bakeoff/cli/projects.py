@@ -1,9 +1,10 @@
-"""The commands that make a project, run it and look at it."""
+"""The commands that run a project and look at it."""
 
-import shlex
+import logging
 import signal
 import sys
 from pathlib import Path
+from textwrap import indent
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -19,48 +20,10 @@ if TYPE_CHECKING:
 Datasets = Annotated[list[str] | None, Argument(help="Datasets in params.yaml; by default, all.")]
 
 
-def init(
-    folder: Annotated[Path, Argument(help="Where the project goes.")],
-    example: Annotated[
-        str | None, Option(help="Start from an example: movies, strikes, digits or pink-line.")
-    ] = None,
-    task: Annotated[
-        str | None, Option(help="What to do: recommend, rate, complete, classify or profile.")
-    ] = None,
-    data: Annotated[
-        Path | None, Option(help="Your table, or your folder of class folders.", exists=True)
-    ] = None,
-    items: Annotated[Path | None, Option(help="A table of items.", exists=True)] = None,
-    images: Annotated[Path | None, Option(help="A folder of pictures.", exists=True)] = None,
-    users: Annotated[Path | None, Option(help="A table of users.", exists=True)] = None,
-    stations: Annotated[
-        Path | None, Option(help="A table of stations in order, or a GTFS zip.", exists=True)
-    ] = None,
-    column: Annotated[list[str] | None, Option(help="Settle a role, as in user=buyer.")] = None,
-    name: Annotated[
-        str | None, Option(help="The dataset's name; by default, the folder's.")
-    ] = None,
+def run(
+    datasets: Datasets = None,
+    frozen: Annotated[bool, Option("--frozen", help="Use the snapshots; read no source.")] = False,
 ) -> None:
-    """Make a project, from an example or from your own files."""
-    from bakeoff import scaffold
-    from bakeoff.components.tasks.task import Inputs
-
-    if example and not any([task, data, items, images, users, stations, column, name]):
-        params = scaffold.example_params(example)
-    elif task and data and not example:
-        if not all("=" in pair for pair in column or []):
-            raise UserError("--column takes ROLE=NAME, such as user=buyer")
-        columns = dict(pair.split("=", 1) for pair in column or [])
-        inputs = Inputs(data, items, images, users, stations, columns)
-        params = scaffold.proposed_params(folder, name, task, inputs)
-    else:
-        raise UserError("give either --example NAME alone, or --task TASK and --data FILE")
-    scaffold.create_project(folder, params)
-    print(f"Wrote {folder / 'params.yaml'}:\n\n{params}")
-    print(f"Next:\n  cd {shlex.quote(str(folder))}\n  bakeoff run")
-
-
-def run(datasets: Datasets = None) -> None:
     """Run what is out of date, from the data to a registered champion."""
     from bakeoff.cli import display
     from bakeoff.components.stages.check import check_settings
@@ -76,7 +39,7 @@ def run(datasets: Datasets = None) -> None:
             from bakeoff.flows.pipeline import REFUSED, pipeline
 
             with shown_progress():
-                state = pipeline(names, return_state=True)
+                state = pipeline(names, frozen, return_state=True)
     except KeyboardInterrupt:
         print("Interrupted. Finished stages are kept.", file=sys.stderr)
         raise
@@ -153,7 +116,16 @@ def stage(stage: str, name: Annotated[str | None, Argument()] = None) -> None:
     """Run one stage. dvc.yaml calls this."""
     from bakeoff.components.stages import run_stage
 
+    for handler in logging.getLogger("bakeoff").handlers:
+        handler.setFormatter(_Marked())
     run_stage(Project.find(), stage, *filter(None, [name]))
+
+
+class _Marked(logging.Formatter):
+    """Marks each line of a warning, so that `bakeoff run` can tell it from a stage's progress."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return indent(super().format(record), "warning: " * (record.levelno == logging.WARNING))
 
 
 def _interrupt_once() -> None:

@@ -1,6 +1,7 @@
 """What the commands that answer from a champion share: their dataset, inputs and output."""
 
 import logging
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -32,6 +33,7 @@ def whole_history(history: list[str] | None, context: Context) -> list[str] | No
 class Query:
     def __init__(self, verb: str, dataset: str | None, *outputs: Path | None) -> None:
         from bakeoff.components.params import read_params
+        from bakeoff.components.sources.schema import Pictures
         from bakeoff.components.sources.snapshot import source_path
 
         params = read_params(Project.find())
@@ -39,7 +41,9 @@ class Query:
         self.dataset = params.dataset(dataset, verb)
         for each in params.datasets.values():
             for table in each.settings.tables():
-                self.protect(source_path(table, params.project))
+                self.protect(
+                    source_path(table.source, params.project.root), not isinstance(table, Pictures)
+                )
 
     def load(self, model: str | None) -> Any:
         if note := self.dataset.settings.note:
@@ -63,8 +67,10 @@ class Query:
         else:
             show_answer(answer)
 
-    def protect(self, source: Path) -> None:
-        """No output may replace an input."""
+    def protect(self, source: Path, tables: bool = False) -> None:
+        """No output may replace an input, or join a folder or pattern of them."""
         for out in filter(None, self.outputs):
-            if out.resolve() == source.resolve():
+            if out.resolve() == source.resolve() or fnmatch(str(out.resolve()), str(source)):
                 raise UserError(f"{out} is one of the inputs; give the output another name")
+            if tables and out.resolve().is_relative_to(source.resolve()):
+                raise UserError(f"{out} would be read as data by the next run; put it elsewhere")

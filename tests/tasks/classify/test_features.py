@@ -21,6 +21,7 @@ from tests.tasks.classify import shapes
             [0, 1, 2],
         ),
         (["train/1.png", "bus/2.png", "test/3.png"], ["train", "bus", "test"], [0, 0, 0]),
+        (["seg_train/seg_train/cat/1.png", "seg_test/dog/2.png"], ["cat", "dog"], [0, 2]),
         (["train/cat/1.png", "train/dog/2.png"], ["cat", "dog"], [0, 0]),
     ],
 )

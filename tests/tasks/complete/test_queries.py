@@ -1,12 +1,17 @@
+import re
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from bakeoff.components.errors import UserError
 from bakeoff.components.sources import cells
-from bakeoff.components.sources.reader import read_verbatim
+from bakeoff.components.sources.reader import read_table, read_verbatim
 from bakeoff.components.sources.writer import write_table
 from bakeoff.components.tasks.complete import proposal
 from bakeoff.components.tasks.complete.queries import Answers
@@ -167,3 +172,30 @@ def test_init_says_what_it_takes_na_for(tmp_path, caplog):
     assert "missing" not in namibia
     assert "taken for a hole" in caplog.text
     assert "taken for a real value" in caplog.text
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".jsonl", ".xlsx", ".parquet"])
+def test_lists_and_decimals_in_a_parquet_file_come_through_whole(answers, tmp_path, suffix):
+    vector = list(range(1500))
+    costs = pa.array([Decimal("30.25"), None], pa.decimal128(10, 2))
+    table = pa.table(TRUTH[:2].drop(columns="cost")).append_column("cost", costs)
+    pq.write_table(table.append_column("vector", pa.array([vector, None])), tmp_path / "in.parquet")
+    filled = from_file(answers, tmp_path / "in.parquet")
+    assert filled["cost"].dtype == pd.ArrowDtype(costs.type)
+    write_table(filled, tmp_path / f"out{suffix}")
+    back = read_table(tmp_path / f"out{suffix}")
+    assert list(map(int, re.findall(r"\d+", back["vector"].iloc[0]))) == vector
+    assert back["cost"].notna().all()
+
+
+def test_init_knows_numbers_however_they_are_written(tmp_path):
+    amounts = np.random.default_rng(0).integers(20_000, 90_000, 300)
+    table = incidents.table(300).assign(
+        salary=amounts,
+        floor_area=[".", *amounts[1:] // 500],
+        **{"Amount Paid": [f"${amount / 10:,.2f}" for amount in amounts]},
+        dob=pd.date_range("1980-01-01", periods=300),
+    )
+    found = proposed(tmp_path, table)
+    assert found["numbers"] == ["cost", "salary", "floor_area", "Amount Paid"]
+    assert "time" not in found

@@ -27,7 +27,7 @@ def batches(album: Album) -> Iterator[Pixels]:
 
 
 class Classifier(ClassModel[S, Album]):
-    requires = ["pillow"]
+    requires = ["pillow", "pi-heif"]
 
     @abstractmethod
     def logits(self, pixels: Pixels) -> Floats:

@@ -105,7 +105,7 @@ class FrozenNetwork(TunedNetwork):
 
 class Pretrained(RegionClassifier[PretrainedSettings]):
     Settings = PretrainedSettings
-    requires = ["pillow", "transformers"]
+    requires = [*RegionClassifier.requires, "transformers"]
     network: TunedNetwork
 
     @property

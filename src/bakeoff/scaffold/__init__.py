@@ -1,0 +1,1 @@
+"""Makes a project, or adds a dataset to one: what `bakeoff init` does."""
