@@ -24,9 +24,8 @@ def render_data_docs(dataset: str, results: Mapping[str, ExpectationSuiteValidat
         result.meta["batch_spec"] = BatchSpec(data_asset_name=source)
         for outcome in result.results:
             outcome.result = {key: _escaped(value) for key, value in outcome.result.items()}
-            if config := outcome.expectation_config:
-                if "column" in config.kwargs:
-                    config.kwargs["column"] = _escaped(config.kwargs["column"])
+            if (config := outcome.expectation_config) and "column" in config.kwargs:
+                config.kwargs["column"] = _escaped(config.kwargs["column"])
         sections += ValidationResultsPageRenderer().render(result).to_json_dict()["sections"]
     view = DefaultJinjaPageView(custom_views_directory=str(TEMPLATES))
     page: str = view.env.get_template("data_docs.j2").render(dataset=dataset, sections=sections)

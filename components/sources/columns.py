@@ -30,7 +30,9 @@ def typed(cells: pd.DataFrame, table: Table) -> pd.DataFrame:
             result[column.name] = text
         else:
             # `NA` can be somebody's id, but it cannot be a number or a time.
-            text = text.mask(text.str.lower().isin(NO_VALUE))
+            short = text[text.str.len() <= max(map(len, NO_VALUE))]
+            if len(marks := short.index[short.str.lower().isin(NO_VALUE)]):
+                text = text.mask(text.index.isin(marks))
             if column.type == "time":
                 values: pd.Series[Any] = as_times(text, column, table)
             elif column.type == "clock":

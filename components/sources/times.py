@@ -14,6 +14,8 @@ from bakeoff.components.sources.schema import Column, Table
 EXCEL_DAYS = 20_000, 80_000  # since 1899: the years 1954 to 2119
 UNIX_EPOCH_IN_EXCEL = 25_569
 DAY_OR_MONTH = r"\d\d?[-/.]\d\d?[-/.]"
+SAMPLE = 1000
+SLICE = 250_000  # pandas makes a Python object of each date that it parses
 MOST_SPELLINGS = 4
 ISO = "ISO8601"
 
@@ -27,13 +29,15 @@ def as_times(text: "pd.Series[str]", column: Column, table: Table) -> "pd.Series
         # A workbook's or a DataFrame's dates have no spelling of their own, and arrive as ISO.
         iso = text.where(dates.isna() & text.str.match(r"\d{4}-\d\d-\d\d"))
         return dates.fillna(_parse_dates(iso, ISO)) if iso.count() else dates
-    numbers = as_numbers(text)
-    if numbers.count() >= text.count() / 2:
-        return _from_numbers(text, numbers)
+    sample = text.dropna().iloc[:: text.count() // SAMPLE + 1]
+    if as_numbers(sample).count() >= len(sample) / 2:
+        return _from_numbers(text, as_numbers(text))
     dates = read_dates(text, shown_as := f"{table.source}, column '{column.header}'")[1]
     for _ in range(MOST_SPELLINGS):  # exports from different days or systems
         rest = text[dates.isna() & text.notna()]
-        if text[dates.notna()].str.match(DAY_OR_MONTH).any():  # both orders in one column: a fault
+        if (
+            len(rest) and text[dates.notna()].str.match(DAY_OR_MONTH).any()
+        ):  # both orders in one column: a fault
             rest = rest[~rest.str.match(DAY_OR_MONTH)]
         if rest.empty or not (more := read_dates(rest, shown_as)[1]).count():
             break
@@ -59,7 +63,11 @@ def _from_numbers(text: "pd.Series[str]", numbers: "pd.Series[float]") -> "pd.Se
 
 def read_dates(text: "pd.Series[str]", shown_as: str) -> tuple[str, "pd.Series[pd.Timestamp]"]:
     """The format that reads the most of `text`, and what it reads."""
-    readings = {spelling: _parse_dates(text, spelling) for spelling in _date_spellings(text)}
+    if (iso := _parse_dates(text, ISO)).count() == text.count():
+        return ISO, iso
+    readings = {ISO: iso} | {
+        spelling: _parse_dates(text, spelling) for spelling in _date_spellings(text)
+    }
     spelling, best = max(readings.items(), key=lambda reading: reading[1].count())
     for other in readings.values():
         differs = other.notna() & best.notna() & (other != best)
@@ -102,10 +110,13 @@ def _date_spellings(text: "pd.Series[str]") -> list[str]:
             for day_first in False, not date[:4].isdigit():
                 if guess := guess_datetime_format(easier, dayfirst=day_first):
                     guesses.add(guess.replace("%Y", "%y") if short else guess)
-    return [ISO, *sorted(guesses)]
+    return sorted(guesses)
 
 
 def _parse_dates(text: "pd.Series[str]", spelling: str) -> "pd.Series[pd.Timestamp]":
     """A stand-in such as 9999-12-31 is beyond what nanoseconds hold, and is left unread."""
-    dates = pd.to_datetime(text, format=spelling, utc=True, errors="coerce")
+    slices = (text.iloc[first : first + SLICE] for first in range(0, max(len(text), 1), SLICE))
+    dates = pd.concat(
+        pd.to_datetime(each, format=spelling, utc=True, errors="coerce") for each in slices
+    )
     return dates.where(dates.dt.year.between(pd.Timestamp.min.year + 1, pd.Timestamp.max.year - 1))
