@@ -67,7 +67,8 @@ class ScratchNetwork(RegionNetwork):
 
     @property
     def epochs_needed(self) -> int:
-        return int(np.clip(3000 / len(self.album) ** 0.5, 5, 60))
+        pictures = len(self.album)  # an epoch of a small set goes through it many times
+        return int(np.clip(min(3000 / pictures**0.5, pictures / 30), 8, 45))
 
     def groups(self, steps: int) -> list[dict[str, Any]]:
         blocks = (block for block in self.modules() if isinstance(block, ConvBlock))
