@@ -23,6 +23,8 @@ from bakeoff.components.tasks.classify.models.feed import Feed, resized
 from bakeoff.components.tasks.neural import NeuralModel, NeuralSettings
 from bakeoff.components.tasks.tally import Ints
 
+SMALL_SET, LARGE_SET = 3000, 40_000  # pictures
+
 
 class RegionSettings(NeuralSettings):
     SPACE = {"shift": [0, 0.04, 0.08, 0.15], "erase": [0, 0.25, 0.5], "smoothing": [0, 0.1, 0.2]}
@@ -30,8 +32,9 @@ class RegionSettings(NeuralSettings):
     epochs: PositiveInt | None = None
     anneal: bool = True
     averaging: float = Field(0, ge=0, lt=1)
-    shift: float = Field(0.08, ge=0, le=0.5)  # the most that a picture is moved, of its side
-    zoom: float = Field(0, ge=0, le=0.5)  # the most that it grows or shrinks
+    # The most that a picture is moved, and grown or shrunk. By default, more for a small set.
+    shift: float | None = Field(None, ge=0, le=0.5)
+    zoom: float | None = Field(None, ge=0, le=0.5)
     erase: float = Field(0, ge=0, le=1)  # the share of pictures that lose a patch
     smoothing: float = Field(0.1, ge=0, lt=1)  # of the labels
 
@@ -73,6 +76,9 @@ class RegionNetwork(Network[tuple[Tensor, ...]]):
         self.settings, self.album, self.size = settings, album, size
         self.trunk, self.head = trunk, head
         self.feed = Feed(album, size)
+        scarcity = np.interp(np.log1p(len(album)), np.log([SMALL_SET, LARGE_SET]), [1, 0]).item()
+        self.shift = 0.04 + 0.07 * scarcity if settings.shift is None else settings.shift
+        self.zoom = 0.15 * scarcity if settings.zoom is None else settings.zoom
 
     @property
     def examples(self) -> int:
@@ -84,7 +90,7 @@ class RegionNetwork(Network[tuple[Tensor, ...]]):
 
     def loss(self, batch: tuple[Tensor, ...]) -> Tensor:
         (pixels, labels), settings = batch, self.settings
-        maps, mirrored = augment(as_maps(pixels), settings.shift, settings.zoom, settings.erase)
+        maps, mirrored = augment(as_maps(pixels), self.shift, self.zoom, settings.erase)
         return self.error(self.head(self.trunk(maps), mirrored), labels)
 
     def error(self, logits: Tensor, labels: Tensor) -> Tensor:

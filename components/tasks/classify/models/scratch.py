@@ -22,7 +22,14 @@ class ScratchSettings(RegionSettings):
     # The paper gives no sizes. Of the learning rates that it studies, it favours 0.001.
     PRESETS = {
         "paper": {"muon": 0, "learning_rate": 0.001, "smoothing": 0},
-        "large": {"width": 144, "depth": 2, "epochs": 60, "batch_size": 512, "erase": 0.5},
+        "large": {
+            "width": 144,
+            "depth": 2,
+            "epochs": 60,
+            "batch_size": 512,
+            "erase": 0.5,
+            "shift": 0.08,
+        },
     }
 
     width: int = Field(48, ge=4)  # channels of the first stage; the second has twice as many
