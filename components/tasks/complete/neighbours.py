@@ -38,6 +38,12 @@ class Neighbours:
             *(each.unflatten(0, (-1, window)) for each in (self.codes, self.nearness))
         )
 
+    def flat(self) -> Self:
+        return type(self)(self.codes.flatten(0, 1), self.nearness.flatten(0, 1))
+
+    def take(self, rows: Tensor) -> Self:
+        return type(self)(self.codes[rows], self.nearness[rows])
+
     def likeness(self, codes: Tensor) -> Tensor:
         """[..., rows, 5 * fields] how near they are, and which of the three cells are alike."""
         three = torch.cat([self.codes, codes[..., None]], -1)

@@ -7,6 +7,8 @@ from torch.nn import functional
 
 from bakeoff.components.tasks.complete.codebook import HOLE, Codebook
 
+FEW_VALUES = 32  # the transitions of a field with more would only be memorised
+TRANSITION_SCALE = 2
 BLUR = 0.04  # of a number's bands: neighbouring ones share what is learned of them
 
 
@@ -80,3 +82,26 @@ class CellsOut(nn.Module):
             return list(functional.linear(records, weight, bias).split(self.widths, -1))
         parts = zip(rows, weight.split(self.widths), bias.split(self.widths), strict=True)
         return [functional.linear(records[own], *layer) for own, *layer in parts]
+
+
+class Transitions(nn.Module):
+    """What a cell's neighbours say of it, as in a Markov chain: after `early` comes `late`."""
+
+    def __init__(self, book: Codebook) -> None:
+        super().__init__()
+        self.tables = nn.ParameterDict(
+            {
+                str(field): nn.Parameter(torch.zeros(4 * (size + 1), size + 3))
+                for field, size in enumerate(book.sizes)
+                if size <= FEW_VALUES
+            }
+        )
+
+    def forward(self, field: int, logits: Tensor, codes: Tensor, nearness: Tensor) -> Tensor:
+        """`codes` and `nearness` are [cells, 2]. An adjacent neighbour has rows of its own."""
+        if str(field) not in self.tables:
+            return logits
+        table = self.tables[str(field)]
+        sides = torch.arange(2, device=codes.device) + 2 * (nearness == 1)
+        rows = functional.embedding(4 * codes.clamp(0, len(table) // 4 - 1) + sides, table)
+        return logits + TRANSITION_SCALE * (rows * nearness.unsqueeze(-1).sqrt()).sum(1)

@@ -13,7 +13,7 @@ from bakeoff.components.nn.network import Network
 from bakeoff.components.tasks.complete.codebook import HOLE, Codes
 from bakeoff.components.tasks.complete.ledger import Ledger
 from bakeoff.components.tasks.complete.models.base import Chances, Completer
-from bakeoff.components.tasks.complete.models.cells import CellsIn, CellsOut
+from bakeoff.components.tasks.complete.models.cells import CellsIn, CellsOut, Transitions
 from bakeoff.components.tasks.complete.neighbours import Neighbours
 from bakeoff.components.tasks.neural import NeuralModel, NeuralSettings
 
@@ -58,6 +58,7 @@ class MaskedNetwork(Network[tuple[Tensor, ...]]):
         self.settings, self.ledger, self.copy = settings, ledger, copy
         self.cells_in = CellsIn(ledger.book, settings.width)
         self.cells_out = CellsOut(ledger.book, settings.width, extra=2 * copy)
+        self.transitions = Transitions(ledger.book) if copy else None
         kinds = np.array([field.kind for field in ledger.book.fields])
         self.novelty = np.select([kinds == "year", kinds == "category"], [NEW_TIMES, NEW_COLUMN])
 
@@ -102,8 +103,7 @@ class MaskedNetwork(Network[tuple[Tensor, ...]]):
         truth, shown = batch
         around = Neighbours.of(shown) if self.copy else None
         logits = self.cells_out(self.read(shown, around).flatten(0, 1))
-        sides = around.codes.flatten(0, 1).unbind(1) if around else [None] * len(logits)
-        chances = [_log_chances(*pair) for pair in zip(logits, sides, strict=True)]
+        chances = [self._log_chances(*each, around and around.flat()) for each in enumerate(logits)]
         return self.cross_entropy(chances, truth, shown, around)
 
     def cross_entropy(
@@ -136,25 +136,26 @@ class MaskedNetwork(Network[tuple[Tensor, ...]]):
         records = self.read(windows.unflatten(0, (-1, window)), around and around.cut(window))
         holes = [column.nonzero()[:, 0] for column in (codes == HOLE).T]
         for field, logits in enumerate(self.cells_out(records.flatten(0, 1), holes)):
-            sides = around.codes[holes[field], field] if around else None
-            chances = _log_chances(logits, sides).exp().numpy(force=True)
+            near = around and around.take(holes[field])
+            chances = self._log_chances(field, logits, near).exp().numpy(force=True)
             known = chances[:, : self.ledger.book.fields[field].size]
-            if sides is None:
+            if near is None:
                 yield Chances(known)
             else:
-                yield Chances(known, sides.numpy(force=True), chances[:, -2:])
+                yield Chances(known, near.codes[:, field].numpy(force=True), chances[:, -2:])
 
+    def _log_chances(self, field: int, logits: Tensor, around: Neighbours | None) -> Tensor:
+        """The last two logits are for copying the neighbours of each cell.
 
-def _log_chances(logits: Tensor, neighbours: Tensor | None) -> Tensor:
-    """The last two logits are for copying the `neighbours` [cells, 2].
-
-    Half of a neighbour's own logit is added: a value that suits the record is the likelier copy.
-    """
-    if neighbours is not None:
-        values, copying = logits.split([logits.shape[1] - 2, 2], dim=1)
-        copies = copying + values.gather(1, neighbours.clamp(0, values.shape[1] - 1)) / 2
-        logits = torch.cat([values, copies.masked_fill(neighbours == HOLE, -1e4)], dim=1)
-    return logits.log_softmax(-1)
+        Half of a neighbour's own logit is added: a value that suits the record is copied sooner.
+        """
+        if around and self.transitions:
+            codes = around.codes[:, field]
+            logits = self.transitions(field, logits, codes, around.nearness[:, field])
+            values, copying = logits.split([logits.shape[1] - 2, 2], dim=1)
+            copies = copying + values.gather(1, codes.clamp(0, values.shape[1] - 1)) / 2
+            logits = torch.cat([values, copies.masked_fill(codes == HOLE, -1e4)], dim=1)
+        return logits.log_softmax(-1)
 
 
 S = TypeVar("S", bound=MaskedSettings)
