@@ -2,7 +2,7 @@
 
 The encoder is three RepConv blocks and recurrent layers. The decoder is recurrent layers, two
 rounds of upsampling and RepConv, and a convolution of kernel 1. The paper does not say where it
-downsamples: here, after the second and third blocks. Nor does it name a cell: ours is a BiGRU.
+downsamples: here, by strided convolutions after the second and third blocks.
 
 A quarter of the length cannot carry every record's cells. So by default each record also skips the
 bottleneck, and a hole may copy the nearest value above or below it, even one new since training.
@@ -47,32 +47,42 @@ class RepConvSettings(MaskedSettings):
     copying: bool = True
 
 
+class RecurrentLayer(nn.Module):
+    """A BiGRU that adds to its input. Without that, the paper's eight in a row learn nothing."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.rnn = nn.GRU(channels, channels // 2, batch_first=True, bidirectional=True)
+
+    def forward(self, sequence: Tensor) -> Tensor:
+        states: Tensor = self.rnn(sequence)[0]
+        return sequence + states
+
+
 class SequenceAutoencoder(nn.Module):
     def __init__(self, channels: int, layers: int) -> None:
         super().__init__()
         self.down = nn.Sequential(
             RepConvBlock(channels),
             RepConvBlock(channels),
-            nn.AvgPool1d(2),
+            nn.Conv1d(channels, channels, 2, stride=2),
             RepConvBlock(channels),
-            nn.AvgPool1d(2),
+            nn.Conv1d(channels, channels, 2, stride=2),
         )
         self.encoder, self.decoder = (
-            nn.GRU(channels, channels // 2, layers, batch_first=True, bidirectional=True)
-            for _ in range(2)
+            nn.Sequential(*(RecurrentLayer(channels) for _ in range(layers))) for _ in range(2)
         )
         self.up = nn.Sequential(
-            nn.Upsample(scale_factor=2),
+            nn.ConvTranspose1d(channels, channels, 2, stride=2),
             RepConvBlock(channels),
-            nn.Upsample(scale_factor=2),
+            nn.ConvTranspose1d(channels, channels, 2, stride=2),
             RepConvBlock(channels),
         )
 
     def forward(self, records: Tensor) -> Tensor:
         """[windows, records, channels] -> the same"""
-        code, _ = self.encoder(self.down(records.mT).mT)
-        decoded, _ = self.decoder(code)
-        restored: Tensor = self.up(decoded.mT)
+        code = self.encoder(self.down(records.mT).mT)
+        restored: Tensor = self.up(self.decoder(code).mT)
         return restored.mT
 
 
