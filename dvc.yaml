@@ -41,6 +41,7 @@ stages:
       outs:
         - data/bakeoff/${key}/validation.json
         - data/bakeoff/${key}/data_docs.html
+        - data/bakeoff/${key}/sketch.safetensors
 
   features:
     foreach: ${datasets}
@@ -111,4 +112,5 @@ stages:
       always_changed: true
       deps:
         - data/bakeoff/${key}/evaluation.json
+        - data/bakeoff/${key}/sketch.safetensors
         - data/bakeoff/${key}/refit

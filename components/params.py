@@ -1,8 +1,10 @@
 """Reads params.yaml: the datasets, and the models entered for each."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
+from zoneinfo import available_timezones
 
 from pydantic import Field, field_validator
 from ruamel.yaml import YAML, YAMLError
@@ -23,7 +25,27 @@ NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
 NAME_RULE = "start with a letter, and use at most 64 letters, digits, hyphens and underscores"
 
 
+class Schedule(Settings):
+    cron: str = Field(pattern=r"^\S+( +\S+){4}$")
+    timezone: str = "UTC"
+
+    @field_validator("timezone")
+    @classmethod
+    def _is_a_zone(cls, name: str) -> str:
+        if name != "UTC" and name not in available_timezones():
+            raise ValueError(unknown("time zone", name, available_timezones()))
+        return name
+
+
+class Batch(Schedule):
+    query: str  # as on the command line
+    out: str
+
+
 class _File(Settings):
+    schedule: Schedule | None = None
+    batches: list[Batch] = []
+    notify: list[str] = []  # Prefect's notification blocks, such as slack-webhook/ops
     datasets: dict[str, dict[str, Any]] = Field(min_length=1)
     models: dict[str, dict[str, Any]]
 
@@ -67,6 +89,9 @@ class Params:
     project: Project
     datasets: dict[str, Dataset]
     entries: dict[str, Entry]
+    schedule: Schedule | None = None
+    batches: Sequence[Batch] = ()
+    notify: Sequence[str] = ()
 
     def dataset(self, name: str | None = None, verb: str | None = None) -> Dataset:
         """The dataset of that name, or the only one; in either case, one that answers `verb`."""
@@ -108,7 +133,7 @@ def read_params(project: Project) -> Params:
         raise UserError(f"params.yaml is not valid YAML: {error}") from None
     datasets = {name: _dataset(project, name, raw) for name, raw in file.datasets.items()}
     entries = {name: _entry(project, name, raw, datasets) for name, raw in file.models.items()}
-    params = Params(project, datasets, entries)
+    params = Params(project, datasets, entries, file.schedule, file.batches, file.notify)
     for dataset in datasets.values():
         if not params.entries_of(dataset):
             raise UserError(f"params.yaml, models: none has `dataset: {dataset.name}`")

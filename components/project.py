@@ -18,6 +18,7 @@ class Outputs:
         self.tables = folder / "tables"
         self.intake = self.tables / "intake.json"
         self.validation = folder / "validation.json"
+        self.sketch = folder / "sketch.safetensors"
         self.data_docs = folder / "data_docs.html"
         self.features = folder / "features"
         self.models = folder / "models"

@@ -17,6 +17,7 @@ from dvc.repo import Repo
 
 from bakeoff.components.errors import UserError
 from bakeoff.components.project import FROZEN
+from bakeoff.components.tether import OWNER
 from bakeoff.flows.processes import stop
 
 FIRST_STAGE = "check"
@@ -54,6 +55,12 @@ def stale_stages(root: Path, graph: "nx.DiGraph[str]") -> set[str]:
     return changed.union(*(nx.descendants(graph, stage) for stage in changed))
 
 
+def child_environment() -> dict[str, str]:
+    # dvc.yaml calls `bakeoff`, which must be this one even if its environment is not activated.
+    path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    return {**os.environ, "PATH": path, "PYTHONIOENCODING": "utf-8", OWNER: str(os.getpid())}
+
+
 class StageRunner:
     """Runs stages from any thread. Leaving its block ends those that are still running."""
 
@@ -75,10 +82,8 @@ class StageRunner:
     def reproduce(self, stage: str, threads: int, on_line: Callable[[str], None]) -> bool:
         """Run one stage, or restore it from the cache. Return whether it succeeded."""
         dvc = [sys.executable, "-Pm", "dvc", "--wait-for-lock"]
-        environment = {"OMP_NUM_THREADS": str(threads), **os.environ, "PYTHONIOENCODING": "utf-8"}
+        environment = {"OMP_NUM_THREADS": str(threads), **child_environment()}
         environment |= {FROZEN: "1"} if self.frozen else {}
-        # dvc.yaml calls `bakeoff`, which must be this one even if its environment is not activated.
-        environment["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
         with self.lock:
             if not self.open:
                 return False

@@ -3,30 +3,35 @@
 import logging
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
+from uuid import UUID
 
 import joblib
 import networkx as nx
-from filelock import FileLock
-from prefect import flow, get_run_logger, task
-from prefect.artifacts import create_table_artifact
+from filelock import FileLock, Timeout
+from prefect import allow_failure, flow, get_client, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
+from prefect.exceptions import PrefectException
 from prefect.futures import PrefectFuture, wait
-from prefect.states import Completed, Failed, State
+from prefect.runtime import flow_run
+from prefect.states import Completed, Crashed, Failed, State
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from bakeoff.components.errors import PassingError, UserError
 from bakeoff.components.params import Params, read_params
 from bakeoff.components.project import Project
-from bakeoff.components.report.leaderboard import leaderboard_table
-from bakeoff.components.tasks.results import Evaluation
-from bakeoff.flows.graph import FIRST_STAGE, StageRunner, read_graph, stale_stages
+from bakeoff.components.tracking.champion import find_challenger
+from bakeoff.components.tracking.store import Store
+from bakeoff.flows import news
+from bakeoff.flows.graph import FIRST_STAGE, LAST_STAGE, StageRunner, read_graph, stale_stages
 
 CORES = joblib.cpu_count()  # unlike os.cpu_count, it heeds a container's limit
 WORKERS = min(CORES, 4)
 REFUSED = "Refused"  # the name of a failed state whose cause is a mistake of the user's
 PASSING = "Unavailable"  # and of one whose cause may pass
+SKIPPED = "Skipped"
 PAUSES = [2, 10, 30]  # seconds before each further try
 LEVELS = {"error": logging.ERROR, "warning": logging.WARNING}
 DVC_CHATTER = re.compile(
@@ -75,37 +80,78 @@ def _tell(stage: str, news: "str | State[Any]") -> None:
         watcher(stage, news)
 
 
-@flow(task_runner=ThreadPoolTaskRunner(max_workers=WORKERS))
+def task_runner() -> Any:
+    return ThreadPoolTaskRunner(max_workers=WORKERS)
+
+
+@flow(task_runner=task_runner())
 def pipeline(datasets: list[str] | None = None, frozen: bool = False) -> State[Any]:
     """Bring the named datasets, or all of them, from their sources to a registered champion.
 
     With `frozen`, the snapshots that are there stand for the sources.
     """
+    return run_pipeline(datasets, frozen, patient=True)
+
+
+def run_pipeline(datasets: list[str] | None, frozen: bool, patient: bool) -> State[Any]:
+    """One run at a time: a `patient` one waits its turn, and another is skipped."""
     try:
         params = read_params(Project.find())
         names = [params.dataset(name).name for name in datasets or params.datasets]
-        remote = {
-            f"fetch@{name}" for name in names if params.datasets[name].is_remote and not frozen
-        }
-        one_at_a_time = FileLock(params.project.local("run.lock"))
-        with one_at_a_time, StageRunner(params.project.root, remote, frozen) as runner:
-            states = _run_graph(runner, names)
+        with (
+            FileLock(params.project.local("run.lock"), timeout=-1 if patient else 0),
+            _on_record(params.project),
+        ):
+            states = _run_and_report(params, names, frozen)
+    except Timeout:
+        return Completed(name=SKIPPED, message="another run is under way")
     except UserError as error:
         return Failed(name=REFUSED, message=str(error))
     if failures := [state for state in states if state.is_failed()]:
-        name = REFUSED if all(state.name in (REFUSED, PASSING) for state in failures) else "Failed"
-        return Failed(name=name, message="\n".join(str(state.message) for state in failures))
-    for name in names:
-        _publish_leaderboard(params, name)
+        message = "\n".join(str(state.message) for state in failures)
+        news.announce(params, "the run failed", message)
+        refused = all(state.name in (REFUSED, PASSING) for state in failures)
+        return Failed(name=REFUSED if refused else "Failed", message=message)
     return Completed()
 
 
-def _run_graph(runner: StageRunner, datasets: list[str]) -> list[State[Any]]:
+@contextmanager
+def _on_record(project: Project) -> Iterator[None]:
+    """Note which run holds the lock, and close the last one if it never let go."""
+    file = project.local("running")
+    with suppress(OSError, ValueError, PrefectException), get_client(sync_client=True) as client:
+        crashed: State[Any] = Crashed(message="its process was ended from outside")
+        client.set_flow_run_state(UUID(file.read_text()), crashed, force=True)
+    file.write_text(str(flow_run.id))
+    try:
+        yield
+    finally:
+        file.unlink()
+
+
+def _run_and_report(params: Params, names: list[str], frozen: bool) -> list[State[Any]]:
+    remote = {f"fetch@{name}" for name in names if params.datasets[name].is_remote and not frozen}
+    store = Store(params.project)
+    before = {name: find_challenger(store, name) for name in names}
+    with StageRunner(params.project.root, remote, frozen) as runner:
+        states = _run_graph(runner, names)
+    for name in names:
+        if (state := states.get(f"{LAST_STAGE}@{name}")) and state.is_completed():
+            news.publish_leaderboard(params, name)
+            if (challenger := find_challenger(store, name)) and challenger != before[name]:
+                news.publish_decision(params, name, challenger)
+    return list(states.values())
+
+
+def _run_graph(runner: StageRunner, datasets: list[str]) -> dict[str, State[Any]]:
     graph = read_graph(runner.root, datasets)
     futures: dict[str, PrefectFuture[Any]] = {}
 
     def submit(stage: str, threads: int, stale: bool) -> None:
-        upstream = [futures[earlier] for earlier in graph.predecessors(stage)]
+        upstream: list[Any] = [  # the other models are still compared if one fails
+            allow_failure(futures[earlier]) if earlier.startswith("train@") else futures[earlier]
+            for earlier in graph.predecessors(stage)
+        ]
         named = run_stage.with_options(name=stage, task_run_name=stage)
         futures[stage] = named.submit(
             runner, stage, threads, stale, wait_for=upstream, return_state=False
@@ -125,14 +171,4 @@ def _run_graph(runner: StageRunner, datasets: list[str]) -> list[State[Any]]:
             for stage in sorted(set(generation) - set(futures), key=place.__getitem__):
                 submit(stage, CORES // side_by_side, stage in stale)
     wait(list(futures.values()))
-    return [future.state for future in futures.values()]
-
-
-def _publish_leaderboard(params: Params, name: str) -> None:
-    evaluation = Evaluation.read(params.dataset(name).outputs.evaluation)
-    table = leaderboard_table(evaluation)[["model", "validation", "test", "fit_seconds"]]
-    create_table_artifact(
-        table.round(4).to_dict("records"),  # type: ignore[arg-type]
-        key=f"leaderboard-{name.lower().replace('_', '-')}",
-        description=f"{name}: {evaluation.metric}",
-    )
+    return {stage: future.state for stage, future in futures.items()}

@@ -1,5 +1,6 @@
 """Child processes that end when we do, with all that they started."""
 
+import os
 import subprocess
 import sys
 import time
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import psutil
 
+from bakeoff.components import tether
 from bakeoff.components.errors import UserError
 from bakeoff.components.project import Project
 
@@ -45,9 +47,9 @@ def started(
     with log.open("wb") as output:
         # In a session of its own, so that Ctrl-C reaches only us, and we stop them in order.
         process = psutil.Popen(
-            [sys.executable, "-P", "-m", *module],
+            [sys.executable, "-P", "-m", tether.__name__, *module],
             cwd=project.root,
-            env=environment,
+            env=environment | {tether.OWNER: str(os.getpid())},
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=subprocess.STDOUT,
@@ -69,12 +71,5 @@ def stop(process: psutil.Popen) -> None:
             with suppress(psutil.NoSuchProcess):
                 end(member)
         deadline = time.monotonic() + STOP_SECONDS
-        while (family := list(filter(_is_alive, family))) and time.monotonic() < deadline:
+        while (family := list(filter(tether.is_alive, family))) and time.monotonic() < deadline:
             time.sleep(0.05)
-
-
-def _is_alive(process: psutil.Process) -> bool:
-    """An orphan that has ended may wait a long time to be reaped."""
-    with suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False

@@ -15,6 +15,7 @@ from bakeoff.flows.connection import announced, chosen_api, configure
 from bakeoff.flows.processes import Service, started
 
 HOST = "127.0.0.1"
+READY = "The deployments are served."
 
 
 def deployment_name(project: Project) -> str:
@@ -74,11 +75,11 @@ def running(project: Project, prefect_port: int, mlflow_port: int) -> Iterator[R
         for url, service in starting.items():
             service.wait_until(lambda url=url: _answers(url))  # type: ignore[misc]
         runner = start("deployments", "bakeoff.flows.deployments")
-        runner.wait_until(lambda: b"is being served" in runner.log.read_bytes())
+        runner.wait_until(lambda: READY.encode() in runner.log.read_bytes())
         yield Running(
             prefect_url=api_url.removesuffix("/api"),
             mlflow_url=mlflow_url,
-            deployment=f"pipeline/{deployment_name(project)}",
+            deployment=deployment_name(project),
             needs_api_url=None if found_alone else api_url,
             services=services,
         )

@@ -1,7 +1,9 @@
 """Runs the real commands, as a user would."""
 
 import re
+import socket
 import subprocess
+import time
 
 from mlflow import MlflowClient
 from ruamel.yaml import YAML
@@ -15,6 +17,19 @@ def sh(folder, *command, status=0, **options):
     )
     assert done.returncode == status, done.stdout
     return done.stdout
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return str(listener.getsockname()[1])
+
+
+def until(condition, seconds=300):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.5)
+    return found
 
 
 def new_project(folder, models):

@@ -78,9 +78,9 @@ def write_project(folder, table=None, models=None, item_table=None, task="recomm
 
 def run_stages(project, last):
     """Run the real stages in this process, in order, up to `last`."""
-    shutil.rmtree(project.outputs("shop").raw, ignore_errors=True)  # as DVC would
+    shutil.rmtree(project.outputs("shop").folder, ignore_errors=True)  # as DVC would
     run_stage(project, "check")
-    stages = ["fetch", "ingest", "validate", "features", "train", "evaluate", "refit"]
+    stages = ["fetch", "ingest", "validate", "features", "train", "evaluate", "refit", "register"]
     for stage in stages[: stages.index(last) + 1]:
         for name in read_params(project).entries if stage == "train" else ["shop"]:
             run_stage(project, stage, name)

@@ -2,15 +2,20 @@
 
 import logging
 import math
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import Generic
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 from tqdm import tqdm
 
 from bakeoff.components.errors import UserError
+from bakeoff.components.nn import checkpoint
+from bakeoff.components.nn.averaging import MovingAverage
 from bakeoff.components.nn.device import describe, pick_device
 from bakeoff.components.nn.network import Batch, Network
 from bakeoff.components.nn.progress import Epoch, Trial
@@ -19,6 +24,7 @@ from bakeoff.components.nn.step import Step
 
 log = logging.getLogger(__name__)
 MIN_STEPS = 20  # in an epoch, so that small data is not judged before it can have learned
+CHECKPOINT_SECONDS = 20  # at least, between two
 
 
 @contextmanager
@@ -38,28 +44,91 @@ def train(network: Network[Batch], settings: LoopSettings, trial: Trial) -> None
     network.to(device)
     with torch.no_grad():
         network.eval().settle()
-    average = _MovingAverage(network, settings.averaging)
-    epochs = trial.epochs or settings.epochs or network.epochs_needed
-    run_epoch = _epoch_runner(network, settings, trial.seed, epochs, average)
-    best_score, best_epoch, best_state = -math.inf, 0, {}
+    run, saved = _Run(network, settings, trial), time.monotonic()
+    if trial.checkpoint:
+        run.resume(trial.checkpoint)
+    while not run.is_over:
+        run.judge(run.train_epoch())
+        if trial.checkpoint and time.monotonic() - saved >= CHECKPOINT_SECONDS:
+            run.save(trial.checkpoint)
+            saved = time.monotonic()
+    network.eval().load_state_dict(run.best_state)
+    trial.epochs = run.best_epoch
 
-    for epoch in range(1, epochs + 1):
-        loss = run_epoch(f"epoch {epoch}/{epochs}")
-        if not math.isfinite(loss):
+
+class _Run(Generic[Batch]):
+    def __init__(self, network: Network[Batch], settings: LoopSettings, trial: Trial) -> None:
+        self.network, self.settings, self.trial = network, settings, trial
+        self.epochs = trial.epochs or settings.epochs or network.epochs_needed
+        self.steps = max(network.examples // settings.batch_size, MIN_STEPS)
+        self.average = MovingAverage(network, settings.averaging)
+        self.step = Step(network, settings, self.epochs * self.steps)
+        self.random = np.random.default_rng(trial.seed)
+        self.best_score, self.best_epoch, self.best_state = -math.inf, 0, dict[str, Tensor]()
+
+    @property
+    def is_over(self) -> bool:
+        done = len(self.trial.curve)
+        return done >= self.epochs or done - self.best_epoch >= self.settings.patience
+
+    def train_epoch(self) -> float:
+        network, epoch = self.network.train(), len(self.trial.curve) + 1
+        total, label = torch.zeros((), device=network.device), f"epoch {epoch}/{self.epochs}"
+        for _ in tqdm(range(self.steps), label, leave=False, disable=None, unit="step"):
+            total += self.step(network.sample(self.settings.batch_size, self.random))
+            self.average.update()
+        if not math.isfinite(loss := total.item() / self.steps):
             raise UserError(f"the loss became {loss} in epoch {epoch}. Lower learning_rate.")
-        with average.applied(), torch.no_grad():
-            network.eval().settle()
+        return loss
+
+    def judge(self, loss: float) -> None:
+        trial, epoch = self.trial, len(self.trial.curve) + 1
+        with self.average.applied(), torch.no_grad():
+            self.network.eval().settle()
             score = trial.judge() if trial.judge else None
-            if score is None or settings.anneal or trial.sign * score > best_score:
-                best_score, best_epoch = trial.sign * (score or 0), epoch
-                best_state = {name: value.clone() for name, value in network.state_dict().items()}
+            gain = trial.sign * (score or 0)
+            if (
+                score is None
+                or self.settings.anneal
+                or gain > self.best_score - self.settings.slack
+            ):
+                self.best_score, self.best_epoch = max(gain, self.best_score), epoch
+                self.best_state = {
+                    key: each.clone() for key, each in self.network.state_dict().items()
+                }
         trial.curve.append(Epoch(epoch=epoch, loss=loss, validation=score))
         verdict = "" if score is None else f", validation {score:.4f}"
-        log.info("epoch %d/%d: loss %.4f%s", epoch, epochs, loss, verdict)
-        if epoch - best_epoch >= settings.patience:
-            break
-    network.load_state_dict(best_state)
-    trial.epochs = best_epoch
+        log.info("epoch %d/%d: loss %.4f%s", epoch, self.epochs, loss, verdict)
+
+    def save(self, file: Path) -> None:
+        groups = {
+            "live": self.network.state_dict(),
+            "best": self.best_state,
+            "average": {str(place): each for place, each in enumerate(self.average.averaged)},
+            "optimizers": self.step.state(),
+            "random": {"cpu": torch.get_rng_state()},
+        }
+        facts = {
+            "curve": [epoch.model_dump() for epoch in self.trial.curve],
+            "best": [self.best_score, self.best_epoch],
+            "random": self.random.bit_generator.state,
+        }
+        checkpoint.save(file, groups, facts)
+
+    def resume(self, file: Path) -> None:
+        if not (found := checkpoint.load(file)):
+            return
+        groups, facts = found
+        self.trial.curve += map(Epoch.model_validate, facts["curve"])
+        (self.best_score, self.best_epoch), self.best_state = facts["best"], dict(groups["best"])
+        self.random.bit_generator.state = facts["random"]
+        torch.set_rng_state(groups["random"]["cpu"])
+        self.network.load_state_dict(groups["live"])
+        self.average.updates = len(self.trial.curve) * self.steps
+        for place, averaged in enumerate(self.average.averaged):
+            averaged.copy_(groups["average"][str(place)])
+        self.step.resume(groups["optimizers"], self.average.updates)
+        log.info("resuming after epoch %d", len(self.trial.curve))
 
 
 def _initialise_xavier(network: nn.Module) -> None:
@@ -67,41 +136,3 @@ def _initialise_xavier(network: nn.Module) -> None:
         if isinstance(layer, nn.Linear | nn.Conv1d | nn.Conv2d | nn.RNNBase):
             for weights in layer.parameters():
                 (nn.init.xavier_uniform_ if weights.dim() > 1 else nn.init.zeros_)(weights)
-
-
-class _MovingAverage:
-    def __init__(self, network: nn.Module, decay: float) -> None:
-        self.live = [weights.data for weights in network.parameters() if weights.requires_grad]
-        self.averaged = [weights.clone() for weights in self.live]
-        self.decay = decay
-        self.updates = 0
-
-    def update(self) -> None:
-        self.updates += 1
-        share = (1 - self.decay) / (1 - self.decay**self.updates)  # forgets the initial weights
-        torch._foreach_lerp_(self.averaged, self.live, share)
-
-    @contextmanager
-    def applied(self) -> Iterator[None]:
-        kept = [weights.clone() for weights in self.live]
-        torch._foreach_copy_(self.live, self.averaged)
-        yield
-        torch._foreach_copy_(self.live, kept)
-
-
-def _epoch_runner(
-    network: Network[Batch], settings: LoopSettings, seed: int, epochs: int, average: _MovingAverage
-) -> Callable[[str], float]:
-    random = np.random.default_rng(seed)
-    steps = max(network.examples // settings.batch_size, MIN_STEPS)
-    step = Step(network, settings, epochs * steps)
-
-    def run_epoch(label: str) -> float:
-        network.train()
-        total = torch.zeros((), device=network.device)
-        for _ in tqdm(range(steps), label, leave=False, disable=None, unit="step"):
-            total += step(network.sample(settings.batch_size, random))
-            average.update()
-        return total.item() / steps
-
-    return run_epoch

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from bakeoff.components.records import Record
 
@@ -24,5 +25,6 @@ class Trial:
     judge: Callable[[], float] | None = None
     sign: int = 1  # -1 where a lower score is better
     epochs: int | None = None
+    checkpoint: Path | None = None  # named after all that the fit depends on
     curve: list[Epoch] = field(default_factory=list)
     device: str = "cpu"

@@ -9,6 +9,7 @@ from bakeoff.components.settings import Settings
 class LoopSettings(Settings):
     epochs: PositiveInt | None = 24  # None leaves it to the network, which knows its data
     patience: PositiveInt = 6  # epochs without a better validation score before stopping
+    slack: float = Field(0, ge=0)  # a later epoch is kept if its score is within this of the best
     anneal: bool = (
         False  # lower the learning rate to zero; every epoch then runs, and the last is kept
     )

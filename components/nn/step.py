@@ -1,5 +1,8 @@
 """One step of training: the loss, its gradients and the update."""
 
+import warnings
+from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any, Generic
 
 import torch
@@ -49,6 +52,27 @@ class Step(Generic[Batch]):
         for schedule in self.schedules:
             schedule.step()
         return loss
+
+    def state(self) -> dict[str, Tensor]:
+        return {
+            f"{number}.{place}.{name}": value
+            for number, optimizer in enumerate(self.optimizers)
+            for place, moments in optimizer.state_dict()["state"].items()
+            for name, value in moments.items()
+        }
+
+    def resume(self, state: Mapping[str, Tensor], steps_done: int) -> None:
+        for number, optimizer in enumerate(self.optimizers):
+            moments = defaultdict[int, dict[str, Tensor]](dict)
+            for key, value in state.items():
+                owner, place, name = key.split(".")
+                if int(owner) == number:
+                    moments[int(place)][name] = value
+            optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
+        for schedule in self.schedules:
+            schedule.last_epoch = steps_done - 1
+            with warnings.catch_warnings(action="ignore"):  # that the optimizer has not stepped
+                schedule.step()
 
     def eagerly(self, batch: Batch) -> Tensor:
         with torch.autocast(self.network.device.type, self.half, enabled=self.half is not None):

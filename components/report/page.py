@@ -8,23 +8,24 @@ from markupsafe import Markup
 
 from bakeoff.components.report.curves import learning_curves
 from bakeoff.components.report.leaderboard import metric_label
-from bakeoff.components.tasks.results import Evaluation, Interval, Variant
-from bakeoff.components.tracking.champion import Champion
+from bakeoff.components.tasks.results import Interval, Variant
+from bakeoff.components.tracking.status import Status
 
 
 @dataclass(frozen=True)
 class Section:
-    evaluation: Evaluation
-    champion: Champion | None
+    status: Status
     curves: str | None
 
 
-def render_report(datasets: Iterable[tuple[Evaluation, Champion | None]]) -> str:
+def render_report(datasets: Iterable[Status]) -> str:
     loader = PackageLoader("bakeoff.components.report")
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
     environment.filters |= {"label": metric_label, "interval": _interval, "figure": _figure}
     environment.globals["verdict"] = verdict
-    sections = [Section(each, champion, learning_curves(each)) for each, champion in datasets]
+    sections = [
+        Section(each, learning_curves(each.evaluation)) for each in datasets if each.evaluation
+    ]
     return environment.get_template("report.html").render(sections=sections)
 
 

@@ -8,6 +8,8 @@ COLUMNS = 20_000
 CELL_CHARACTERS = 1_000_000
 PICTURE_BYTES = 500 * 10**6
 PICTURE_PIXELS = 120_000_000
+REQUEST_BYTES = 100 * 10**6
+REQUEST_ROWS = 100_000
 
 
 def refuse_past(limit: int, size: float, what: str, unit: str) -> None:

@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from bakeoff.components.params import Entry
+from bakeoff.components.nn.progress import Trial
+from bakeoff.components.params import Dataset, Entry, Params
 from bakeoff.components.tasks.blend import Blend, BlendSettings, choose_shares
+from bakeoff.components.tasks.kinds import Kind
 from bakeoff.components.tasks.model import Model
-from bakeoff.components.tasks.results import TRAINING_FILE, Fit, Training
+from bakeoff.components.tasks.results import TRAINING_FILE, Fit, Recipe, Training
 from bakeoff.components.tasks.saved import load_weights
-from bakeoff.components.tasks.task import Features
+from bakeoff.components.tasks.task import Features, Task
 
 
 @dataclass(frozen=True)
@@ -27,8 +29,9 @@ def gather(
     singles, blends, declined = {}, {}, {}
     for entry in sorted(entries, key=lambda each: (_is_blend(each), each.name)):
         folder = entry.dataset.outputs.models / entry.name
-        training = Training.read(folder / TRAINING_FILE)
-        if training.declined:
+        if not (folder / TRAINING_FILE).exists():
+            declined[entry.name] = "its training failed"
+        elif (training := Training.read(folder / TRAINING_FILE)).declined:
             declined[entry.name] = training.declined
         elif not _is_blend(entry):
             settings, data = training.recipe.settings, features.training
@@ -40,6 +43,27 @@ def gather(
         else:
             declined[entry.name] = "a blend needs two or more other models"
     return singles | blends, declined
+
+
+def naive_model(task: Task, features: Features) -> Model[Any, Any]:
+    model_class = Kind(task, task.naive).model_class
+    model = model_class(model_class.Settings(), features.training)
+    model.fit(Trial())
+    return model
+
+
+def twin_of(
+    params: Params, dataset: Dataset, recipe: Recipe, features: Features
+) -> Model[Any, Any]:
+    """The recipe's model as it was fitted on the training rows, with its first seed."""
+    kind = Kind.find(dataset.task, recipe.kind, params.project.root)
+    if issubclass(kind.model_class, Blend):
+        members = [twin_of(params, dataset, member, features) for member in recipe.members]
+        settings = BlendSettings.model_validate(recipe.settings)
+        return kind.model_class.mixed(settings, members, np.array(recipe.shares, np.float32))
+    folder = dataset.outputs.models / recipe.name
+    file = folder / Training.read(folder / TRAINING_FILE).fits[0].weights_file
+    return load_weights(kind, recipe.settings, features.training, file)
 
 
 def _is_blend(entry: Entry) -> bool:

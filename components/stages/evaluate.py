@@ -12,13 +12,14 @@ from bakeoff.components.errors import UserError
 from bakeoff.components.params import Params
 from bakeoff.components.project import Outputs
 from bakeoff.components.report.leaderboard import leaderboard_table
-from bakeoff.components.stages.contestants import gather
+from bakeoff.components.stages.contestants import gather, naive_model
 from bakeoff.components.tasks.comparison import estimate, variants
 from bakeoff.components.tasks.model import Model
 from bakeoff.components.tasks.results import Breakdown, Evaluation, Passed, Standing
 from bakeoff.components.tasks.task import Scores, Split
 
 log = logging.getLogger(__name__)
+NAIVE = "the naive baseline"  # which no entry can be called
 
 
 def run(params: Params, name: str) -> None:
@@ -35,9 +36,11 @@ def run(params: Params, name: str) -> None:
 
     metric, sign = features.metric.name, features.metric.sign
     test_scores = {key: scores(each.twins, "test") for key, each in contestants.items()}
-    test = estimate(test_scores)
+    naive = [naive_model(task, features)]
+    test = estimate(test_scores | {NAIVE: scores(naive, "test")})
+    on_validation = {key: each.for_validation for key, each in contestants.items()} | {NAIVE: naive}
     validation = estimate(
-        {key: scores(each.for_validation, "validation") for key, each in contestants.items()}
+        {key: scores(models, "validation") for key, models in on_validation.items()}
     )
     # The sort is stable, and blends come last: a tie goes to the simpler model.
     order = sorted(contestants, key=lambda key: -sign * validation[key].mean(metric))
@@ -64,6 +67,10 @@ def run(params: Params, name: str) -> None:
         standings=[standing(key) for key in order],
         variants=variants(trainings, validation, test, metric),
         declined=declined,
+        features_version=digests.of_folder(outputs.features),
+        resampled=validation[winner].resampled[metric].round(7).tolist(),
+        over_naive=validation[winner].signed(sign).less(validation[NAIVE].signed(sign), metric),
+        naive_on_test=test[NAIVE].mean(metric),
         summary={**features.summary, **{label: f"{count:,}" for label, count in counts.items()}},
         showcase=task.insights.showcase(
             contestants[winner].twins[0], features, test_scores[winner][0]

@@ -13,6 +13,7 @@ from bakeoff.components import digests
 from bakeoff.components.errors import UserError
 from bakeoff.components.nn.progress import Trial
 from bakeoff.components.params import Dataset, Entry, Params
+from bakeoff.components.stages.resuming import checkpoint
 from bakeoff.components.tasks.blend import Blend
 from bakeoff.components.tasks.kinds import Kind
 from bakeoff.components.tasks.model import CALIBRATION, Model
@@ -66,7 +67,10 @@ def _refit(params: Params, dataset: Dataset, recipe: Recipe, folder: Path) -> No
             return model_class.mixed(settings, members, np.array(recipe.shares, np.float32))
         log.info("fitting %s on all the data", recipe.name)
         model = model_class(settings, data)
-        model.fit(Trial(settings.seeds[0], epochs=recipe.epochs))
+        with checkpoint(
+            params.project, dataset, f"{recipe.name}.refit", recipe.model_dump_json()
+        ) as file:
+            model.fit(Trial(settings.seeds[0], epochs=recipe.epochs, checkpoint=file))
         if recipe.calibration:
             model.weights[CALIBRATION] = np.array(recipe.calibration)
         return model

@@ -7,7 +7,9 @@ from typing import Any
 from bakeoff.components.errors import UserError
 from bakeoff.components.nn.progress import Trial
 from bakeoff.components.params import Entry, Params
+from bakeoff.components.stages.fingerprints import of_model
 from bakeoff.components.stages.meter import metered
+from bakeoff.components.stages.resuming import checkpoint
 from bakeoff.components.tasks.blend import Blend
 from bakeoff.components.tasks.model import CALIBRATION, Model
 from bakeoff.components.tasks.results import TRAINING_FILE, Fit, Recipe, Training
@@ -29,7 +31,7 @@ def run(params: Params, name: str) -> None:
     if declined:
         log.warning("not trained: %s", declined)
     elif not isinstance(unfitted, Blend):  # evaluation makes a blend, from the other models
-        fits = [_fit(entry, features, seed, folder) for seed in settings.seeds]
+        fits = [_fit(params, entry, features, seed, folder) for seed in settings.seeds]
     recipe = Recipe(
         name=name,
         kind=entry.kind.name,
@@ -58,10 +60,16 @@ def judged_trial(task: Task, model: Model[Any, Any], features: Features, seed: i
     return Trial(seed, judge, features.metric.sign)
 
 
-def _fit(entry: Entry, features: Features, seed: int, folder: Path) -> Fit:
+def _fit(params: Params, entry: Entry, features: Features, seed: int, folder: Path) -> Fit:
     model = entry.kind.model_class(entry.settings(), features.training)
     trial = judged_trial(entry.dataset.task, model, features, seed)
-    with metered() as usage:
+    inputs = (
+        model.settings.model_dump_json(),
+        str(seed),
+        of_model(entry, params.project).model_dump_json(),
+    )
+    resumable = checkpoint(params.project, entry.dataset, entry.name, *inputs)
+    with resumable as trial.checkpoint, metered() as usage:
         model.fit(trial)
         model.calibrate(features)
     fit = Fit(

@@ -11,6 +11,7 @@ from great_expectations.data_context.types.base import ProgressBarsConfig
 from bakeoff.components.errors import UserError
 from bakeoff.components.params import Params
 from bakeoff.components.report.data_docs import render_data_docs
+from bakeoff.components.sources.drift import Sketch
 from bakeoff.components.sources.intake import Counts
 from bakeoff.components.sources.schema import FILE, ROW, Pictures, Table
 from bakeoff.components.stages.expectations import Rule, checked_view, suites
@@ -53,6 +54,7 @@ def run(params: Params, name: str) -> None:
         raise UserError(
             "\n".join([f"the data of '{name}' failed validation.", *faults, hint, docs])
         )
+    Sketch.of(tables, frames).save(outputs.sketch)
     met = sum(len(result.results) for result in results.values())
     rows_of = {table: sorted(rows) for table, rows in left_out.items()}
     Passed(expectations=met, counts=counts, left_out=rows_of).write(outputs.validation)

@@ -32,6 +32,11 @@ def stratified(labels: Ints, validation: float, test: float, seed: int) -> Ints:
     return np.select([places < validating, places < validating + testing], [VALIDATION, TEST])
 
 
+def prior(labels: Ints, classes: int) -> Floats:
+    """The logits of someone who knows only how common each class is."""
+    return np.asarray(np.log(np.bincount(labels, minlength=classes) + 0.5), np.float32)
+
+
 class ClassModel(Model[S, D]):
     """A model whose logits become chances by temperature scaling (Guo et al., 2017)."""
 
@@ -58,6 +63,12 @@ class ClassScores:
     @classmethod
     def of(cls, chances: Floats, labels: Ints) -> Self:
         return cls(Tally(grouped(len(labels)), labels, chances.argmax(1), chances.max(1)))
+
+    @classmethod
+    def named(cls, chances: Floats, own: Sequence[str], labels: Ints, names: Sequence[str]) -> Self:
+        """For a model whose `own` classes may not be the `names` that `labels` stand for."""
+        guesses = pd.Index(names).get_indexer(pd.Index(own))[chances.argmax(1)]
+        return cls(Tally(grouped(len(labels)), labels, guesses, chances.max(1)))
 
     def __len__(self) -> int:
         return int(self.tally.units[-1]) + 1

@@ -22,14 +22,17 @@ class Estimate:
     def mean(self, metric: str) -> float:
         return float(self.by_seed[metric].mean())
 
+    def signed(self, sign: int) -> "Estimate":
+        return Estimate(sign * self.by_seed, sign * self.resampled)
+
     def less(self, other: "Estimate", metric: str) -> Interval:
         gap = self.resampled[metric] - other.resampled[metric]
-        return _interval(self.mean(metric) - other.mean(metric), gap)
+        return interval(self.mean(metric) - other.mean(metric), gap)
 
     def against(self, winner: "Estimate", metric: str) -> Result:
         names = self.by_seed.columns
         return Result(
-            metrics={name: _interval(self.mean(name), self.resampled[name]) for name in names},
+            metrics={name: interval(self.mean(name), self.resampled[name]) for name in names},
             by_seed=self.by_seed.to_dict("records"),
             seed_spread=self.by_seed[metric].std() if len(self.by_seed) > 1 else None,
             against_winner=self.less(winner, metric),
@@ -84,6 +87,6 @@ def variants(
     return found
 
 
-def _interval(value: float, resampled: "pd.Series[float]") -> Interval:
+def interval(value: float, resampled: "pd.Series[float]") -> Interval:
     low, high = resampled.quantile([0.025, 0.975])
     return Interval(value=value, low=low, high=high)

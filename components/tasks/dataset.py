@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Annotated, Any, Self
 
-from pydantic import Field, PositiveFloat, field_validator, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from bakeoff.components.settings import Settings
 from bakeoff.components.sources.schema import Column, Table
@@ -12,6 +12,12 @@ from bakeoff.components.sources.schema import Column, Table
 class Validation(Settings):
     tolerate: dict[str, Annotated[float, Field(ge=0, le=100)]] = {}  # header -> percent of rows
     expect: list[dict[str, Any]] = []  # more expectations: each one's `type` and arguments
+
+
+class Gate(Settings):
+    approval: bool = False  # a winner that passes waits for `bakeoff promote`
+    fewest_new: PositiveInt = 50  # cases, such as users, that it takes to compare on newer data
+    most_shrink_percent: float = Field(20, ge=0, le=100)  # of a table's rows, since the champion
 
 
 class Exports(Settings):
@@ -58,6 +64,7 @@ class DatasetSettings(Settings):
     task: str
     note: str | None = None  # a caveat or a credit, shown wherever the results are
     validation: Validation = Validation()
+    gate: Gate = Gate()
 
     @property
     def verbs(self) -> list[str]:

@@ -128,6 +128,11 @@ class Evaluation(Record):
     standings: list[Standing]  # best on validation first
     variants: list[Variant]
     declined: dict[str, str]
+    # For the gate: the winner's resampled validation scores, and what they can be paired with.
+    features_version: str
+    resampled: list[float]
+    over_naive: Interval  # its gain on validation, so that higher is better
+    naive_on_test: float
     summary: dict[str, str]
     showcase: dict[str, Any]
 

@@ -74,10 +74,15 @@ def _save_part(model: Model[Any, Any], kind: Kind, folder: Path) -> None:
 
 
 def load_answers(folder: Path) -> Answers:
+    model = load_model(folder)
+    return find_task(Manifest.read(folder / "model.json").task).queries.Answers(model)
+
+
+def load_model(folder: Path) -> Model[Any, Any]:
     if _Format.read(folder / "model.json").format > FORMAT:
         raise UserError("this model was saved by a newer bakeoff. Upgrade to load it.")
     task = find_task(Manifest.read(folder / "model.json").task)
-    return task.queries.Answers(_load_part(task, task.features.Data.load(folder / "data"), folder))
+    return _load_part(task, task.features.Data.load(folder / "data"), folder)
 
 
 def _load_part(task: Task, data: Data, folder: Path) -> Model[Any, Any]:

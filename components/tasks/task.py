@@ -1,6 +1,6 @@
 """What the stages ask of a task.
 
-A task is a package with the six modules described below. Each is imported on first use, so that
+A task is a package with the seven modules described below. Each is imported on first use, so that
 a stage pays only for what it needs, and reruns only when that code changes.
 """
 
@@ -133,6 +133,11 @@ class InsightsModule(Protocol):
         """The winner's answers on test cases, for the task's section of the report."""
 
 
+class FreshModule(Protocol):
+    def score(self, model: Any, features: Any, champion: Any) -> Scores | None:
+        """On the held-out units that the `champion`'s Data lacks. The model may be its twin."""
+
+
 class QueriesModule(Protocol):
     INTERFACE: Interface
     Answers: Callable[[Model[Any, Any]], Answers]
@@ -143,6 +148,7 @@ class Task:
     name: str
     package: str
     models: Mapping[str, str]  # kind -> its class, in the module of that name under models/
+    naive: str  # the kind that a champion must not be clearly worse than
 
     def module_name(self, part: str) -> str:
         return f"{self.package}.{part}"
@@ -166,6 +172,10 @@ class Task:
     @property
     def insights(self) -> InsightsModule:
         return cast(InsightsModule, import_module(self.module_name("insights")))
+
+    @property
+    def fresh(self) -> FreshModule:
+        return cast(FreshModule, import_module(self.module_name("fresh")))
 
     @property
     def queries(self) -> QueriesModule:

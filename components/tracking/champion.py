@@ -10,17 +10,36 @@ from mlflow.store.artifact.artifact_repo import ArtifactRepository
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
 from bakeoff.components.errors import UserError
+from bakeoff.components.records import Record
+from bakeoff.components.tracking.gate import Decision
 from bakeoff.components.tracking.store import Store
 
 ALIAS = "champion"
-SAVED_MODEL = "artifacts/model"
+# Among a version's files.
+SAVED_MODEL, TWIN, EVALUATION, SKETCH = "model", "twin", "evaluation.json", "sketch.safetensors"
+# Tags on a version.
+CONTENT = "bakeoff.content"  # the hash of its saved model
+DECISION = "bakeoff.decision"
+PREDECESSOR = "bakeoff.predecessor"  # the version that it replaced
+# Tags on the registered model.
+LAST_CASE = "bakeoff.last_case"  # the hash of what the gate last judged
+LAST_VERSION = "bakeoff.last_version"
+REIGN = "bakeoff.reign"
+ROLLED_BACK = "bakeoff.rolled_back"  # a data version
+
+
+class Reign(Record):
+    version: str
+    since: datetime
+    why: str
 
 
 @dataclass(frozen=True)
 class Champion:
     dataset: str
     version: str
-    registered: datetime
+    since: datetime
+    why: str
     tags: dict[str, str]
 
     @property
@@ -32,35 +51,68 @@ class Champion:
         return self.tags.get("model", "a model from outside bakeoff")
 
 
+@dataclass(frozen=True)
+class Challenger:
+    """The winner that the gate judged last."""
+
+    version: str
+    model: str
+    decision: Decision
+
+
 def registered_model(store: Store, dataset: str) -> RegisteredModel | None:
     found = store.client.search_registered_models(f"name = '{dataset}'") if store.exists else []
     return found[0] if found else None
+
+
+def versions_of(store: Store, dataset: str) -> list[str]:
+    found = store.client.search_model_versions(f"name = '{dataset}'")
+    return sorted((str(each.version) for each in found), key=int)
 
 
 def find_champion(store: Store, dataset: str) -> Champion | None:
     model = registered_model(store, dataset)
     if not model or ALIAS not in model.aliases:
         return None
-    live = store.client.get_model_version(dataset, str(model.aliases[ALIAS]))
-    registered = datetime.fromtimestamp(live.creation_timestamp / 1000, UTC)
-    return Champion(dataset, str(live.version), registered, live.tags)
+    live = store.client.get_model_version(dataset, number := str(model.aliases[ALIAS]))
+    reign = Reign.model_validate_json(model.tags[REIGN]) if REIGN in model.tags else None
+    if reign and reign.version == number:
+        return Champion(dataset, number, reign.since, reign.why, live.tags)
+    moved = datetime.fromtimestamp(model.last_updated_timestamp / 1000, UTC)
+    return Champion(dataset, number, moved, "its alias was moved in MLflow", live.tags)
 
 
-def champion_folder(store: Store, dataset: str) -> Path:
-    """Where the champion's saved model can be read: in place, or downloaded from a server."""
-    champion = find_champion(store, dataset)
-    if champion is None:
-        raise UserError(f"'{dataset}' has no champion yet. Run `bakeoff run`.")
+def find_challenger(store: Store, dataset: str) -> Challenger | None:
+    model = registered_model(store, dataset)
+    if not model or (number := model.tags.get(LAST_VERSION)) not in versions_of(store, dataset):
+        return None
+    tags = store.client.get_model_version(dataset, number).tags
+    if DECISION not in tags:
+        return None
+    return Challenger(number, tags["model"], Decision.model_validate_json(tags[DECISION]))
+
+
+def live_champion(store: Store, dataset: str) -> Champion:
+    if champion := find_champion(store, dataset):
+        return champion
+    hint = "`bakeoff status` says why" if find_challenger(store, dataset) else "Run `bakeoff run`"
+    raise UserError(f"'{dataset}' has no champion yet. {hint}.")
+
+
+def files_of(store: Store, dataset: str, version: str) -> Path:
+    """Where a version's files can be read: in place, or downloaded from a server."""
     try:
-        return Path(_files(store, dataset, champion.version).download_artifacts(SAVED_MODEL))
+        return Path(repository(store, dataset, version).download_artifacts("artifacts"))
     except (OSError, MlflowException) as error:
-        raise UserError(f"the files of {champion.uri} cannot be read: {error}") from None
+        raise UserError(
+            f"the files of {dataset}, version {version}, cannot be read: {error}"
+        ) from None
 
 
 def has_files(store: Store, dataset: str, version: str) -> bool:
-    return bool(_files(store, dataset, version).list_artifacts(SAVED_MODEL))
+    return bool(repository(store, dataset, version).list_artifacts(f"artifacts/{SAVED_MODEL}"))
 
 
-def _files(store: Store, dataset: str, version: str) -> ArtifactRepository:
+def repository(store: Store, dataset: str, version: str) -> ArtifactRepository:
     location = store.client.get_model_version_download_uri(dataset, version)
     return get_artifact_repository(location, tracking_uri=store.uri)

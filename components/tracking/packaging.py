@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from importlib.metadata import packages_distributions, version
 from pathlib import Path
@@ -16,9 +17,10 @@ from mlflow.types.schema import Array
 
 from bakeoff.components import imports
 from bakeoff.components.params import Dataset
+from bakeoff.components.tasks.results import Evaluation
 from bakeoff.components.tasks.saved import Manifest
 from bakeoff.components.tasks.task import Interface
-from bakeoff.components.tracking.store import Store
+from bakeoff.components.tracking.champion import EVALUATION, TWIN
 
 REQUIREMENTS = {
     "mlflow",
@@ -41,25 +43,30 @@ TYPES: dict[object, Any] = {
 }
 
 
-def log_pyfunc(store: Store, experiment: str, name: str, dataset: Dataset, saved: Path) -> str:
-    """Store the model in the folder `saved`, and return its MLflow model id."""
+def log_pyfunc(name: str, dataset: Dataset, save_twin: Callable[[Path], None]) -> str:
+    """Store the refitted model with what the gate will need of it, and return its MLflow id."""
     # Or a uv.lock that happens to be in the project is stored, and used to rebuild the environment.
     os.environ["MLFLOW_UV_AUTO_DETECT"] = "false"
-    mlflow.set_tracking_uri(store.uri)
-    mlflow.set_experiment(experiment_id=experiment)
+    saved, sketch = dataset.outputs.refit, dataset.outputs.sketch
     interface = dataset.task.queries.INTERFACE
-    if len(dataset.settings.verbs) > 1:  # MLflow would drop the other verb's columns, unsaid
+    if "route" in dataset.settings.verbs:  # MLflow would drop a misspelt constraint, unsaid
         interface = replace(interface, inputs={}, outputs={})
     with TemporaryDirectory() as scratch:
         # The folders' names become those of the stored artifacts.
         model, library = Path(scratch, "model"), Path(scratch, "library")
         shutil.copytree(saved, model)
-        unwanted = shutil.ignore_patterns("__pycache__", "cli", "flows", "templates")
+        unwanted = shutil.ignore_patterns(
+            "__pycache__", "cli", "flows", "server", "scaffold", "templates"
+        )
         shutil.copytree(imports.PACKAGE, library / "bakeoff", ignore=unwanted)
+        save_twin(twin := Path(scratch, TWIN))
+        evaluation = Evaluation.read(dataset.outputs.evaluation)
+        # The showcase has samples of the data, which stay out of the registry.
+        evaluation.model_copy(update={"showcase": {}}).write(record := Path(scratch, EVALUATION))
         info = mlflow.pyfunc.log_model(
             name=name,
             python_model=str(Path(__file__).with_name("pyfunc.py")),
-            artifacts={"model": str(model), "library": str(library)},
+            artifacts={path.stem: str(path) for path in (model, library, twin, record, sketch)},
             signature=_signature(interface),
             pip_requirements=_requirements(saved),
         )

@@ -1,48 +1,119 @@
-"""Registers a refitted winner, and makes it the champion."""
+"""Registers a refitted winner as a version, and moves the champion's alias: forward, and back."""
 
 import logging
 import subprocess
+from collections.abc import Callable
+from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
+from typing import Protocol
+
+from mlflow.exceptions import MlflowException
 
 from bakeoff.components import digests
+from bakeoff.components.errors import UserError
 from bakeoff.components.params import Dataset
 from bakeoff.components.tasks.results import Evaluation
-from bakeoff.components.tracking.champion import ALIAS, has_files, registered_model
+from bakeoff.components.tracking import champion as tags
+from bakeoff.components.tracking.champion import ALIAS, files_of, has_files, registered_model
+from bakeoff.components.tracking.gate import Decision
 from bakeoff.components.tracking.store import Store
 
 log = logging.getLogger(__name__)
-CONTENT_TAG = "bakeoff.content"  # on a version: the hash of its saved model
-LAST_WINNER_TAG = "bakeoff.last_winner"  # on the registered model: the hash last submitted
 
 
-def submit_winner(store: Store, dataset: Dataset, evaluation: Evaluation, run_id: str) -> None:
-    """A winner that was already submitted changes nothing, so a person's choice of alias stands."""
+class Contender(Protocol):
+    """The part of a submission that needs the models themselves."""
+
+    def save_twin(self, folder: Path) -> None: ...
+    def judge(self, champion_files: Path | None, rolled_back: bool) -> Decision: ...
+
+
+def submit_winner(
+    store: Store,
+    dataset: Dataset,
+    evaluation: Evaluation,
+    run_id: str,
+    contender: Callable[[], Contender],
+) -> None:
+    """A winner that was already judged changes nothing, so a person's choice of alias stands."""
     client, name = store.client, dataset.name
-    content = digests.of_folder(dataset.outputs.refit)
+    content = digests.of_text(digests.of_folder(dataset.outputs.refit), evaluation.features_version)
+    case = digests.of_text(content, dataset.settings.gate.model_dump_json())
     model = registered_model(store, name) or client.create_registered_model(name)
     live = model.aliases.get(ALIAS)
-    if model.tags.get(LAST_WINNER_TAG) == content and live and has_files(store, name, live):
+    live = str(live) if live and has_files(store, name, live) else None
+    alike = client.search_model_versions(f"name = '{name}' and tag.`{tags.CONTENT}` = '{content}'")
+    known = [str(each.version) for each in alike if has_files(store, name, each.version)]
+    if model.tags.get(tags.LAST_CASE) == case and live and known:
         log.info("nothing new to register; the champion is version %s", live)
         return
-    alike = client.search_model_versions(f"name = '{name}' and tag.`{CONTENT_TAG}` = '{content}'")
-    known = [each for each in alike if has_files(store, name, each.version)]
-    number = known[0].version if known else _register(store, dataset, evaluation, run_id, content)
-    client.set_registered_model_alias(name, ALIAS, number)
-    client.set_registered_model_tag(name, LAST_WINNER_TAG, content)
-    log.info("models:/%s@%s is version %s, %s", name, ALIAS, number, evaluation.winner.name)
+    with store.current(name):
+        number = (
+            known[0]
+            if known
+            else _register(store, dataset, evaluation, run_id, content, contender())
+        )
+    if number != live:
+        rolled_back = model.tags.get(tags.ROLLED_BACK) == evaluation.data_version
+        decision = contender().judge(files_of(store, name, live) if live else None, rolled_back)
+        client.set_model_version_tag(name, number, tags.DECISION, decision.model_dump_json())
+        client.set_model_version_tag(name, number, "gate", f"{decision.verdict}: {decision.reason}")
+        if decision.verdict == "promoted":
+            promote(store, name, number, decision.reason)
+        log.info(
+            "version %s, %s, is %s: %s",
+            number,
+            evaluation.winner.name,
+            decision.verdict,
+            decision.reason,
+        )
+    client.set_registered_model_tag(name, tags.LAST_VERSION, number)
+    client.set_registered_model_tag(name, tags.LAST_CASE, case)
+
+
+def promote(store: Store, dataset: str, number: str, why: str) -> None:
+    try:
+        usable = has_files(store, dataset, number)
+    except MlflowException:
+        usable = False
+    if not usable:
+        raise UserError(f"'{dataset}' has no version {number}, or its files are gone")
+    if (live := tags.find_champion(store, dataset)) and live.version != number:
+        store.client.set_model_version_tag(dataset, number, tags.PREDECESSOR, live.version)
+    _make_live(store, dataset, number, why)
+
+
+def roll_back(store: Store, dataset: str) -> None:
+    """No model from the data of the one that is taken back is then promoted, but by a person."""
+    live = tags.find_champion(store, dataset)
+    earlier = live and live.tags.get(tags.PREDECESSOR)
+    if not live or not earlier or earlier not in tags.versions_of(store, dataset):
+        raise UserError(f"'{dataset}' has no earlier champion to go back to")
+    store.client.set_registered_model_tag(dataset, tags.ROLLED_BACK, live.tags.get("data_version"))
+    _make_live(store, dataset, earlier, f"version {live.version} was rolled back")
+
+
+def _make_live(store: Store, dataset: str, number: str, why: str) -> None:
+    since = tags.Reign(version=number, since=datetime.now(UTC), why=why)
+    store.client.set_registered_model_tag(dataset, tags.REIGN, since.model_dump_json())
+    store.client.set_registered_model_alias(dataset, ALIAS, number)
 
 
 def _register(
-    store: Store, dataset: Dataset, evaluation: Evaluation, run_id: str, content: str
+    store: Store,
+    dataset: Dataset,
+    evaluation: Evaluation,
+    run_id: str,
+    content: str,
+    contender: Contender,
 ) -> str:
     from bakeoff.components.tracking.packaging import log_pyfunc  # slow to import, seldom needed
 
     winner, metric, recipe = evaluation.winner, evaluation.metric, evaluation.winner.training.recipe
-    experiment = store.experiment_id(dataset.name)
-    model_id = log_pyfunc(store, experiment, winner.name, dataset, dataset.outputs.refit)
-    tags = {
-        CONTENT_TAG: content,
+    model_id = log_pyfunc(winner.name, dataset, contender.save_twin)
+    facts = {
+        tags.CONTENT: content,
         "model": winner.name,
         "kind": recipe.kind,
         "data_version": evaluation.data_version,
@@ -53,7 +124,7 @@ def _register(
         f"test_{metric}": str(winner.test.metrics[metric]),
     }
     if recipe.mix:
-        tags["mix"] = recipe.mix
+        facts["mix"] = recipe.mix
     description = (
         f"{winner.name}, the best of {len(evaluation.standings)} on validation {metric}, refitted "
         "on all the data. The figures and the linked run are those of its held-out twin."
@@ -64,7 +135,7 @@ def _register(
         dataset.name,
         f"models:/{model_id}",
         run_id,
-        tags,
+        facts,
         description=description,
         model_id=model_id,
     )

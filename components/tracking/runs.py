@@ -19,6 +19,9 @@ def log_runs(store: Store, evaluation: Evaluation) -> dict[str, str]:
     """Log the models that the store does not have yet. Return every model's run id."""
     client, experiment = store.client, store.experiment_id(evaluation.dataset)
     run_ids = {}
+    unfinished = "attributes.status = 'RUNNING' and tags.code_version LIKE '%'"
+    for run in client.search_runs([experiment], unfinished):  # ours, and left open by a crash
+        client.set_terminated(run.info.run_id, "KILLED")
     for standing in evaluation.standings:
         key = digests.of_text(
             evaluation.data_version,

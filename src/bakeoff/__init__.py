@@ -14,6 +14,7 @@ for _name, _value in {
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "ITERATIVE_DO_NOT_TRACK": "1",
     "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
     "MLFLOW_MODEL_CATALOG_URI": "",
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
@@ -39,7 +40,9 @@ def load(dataset: str | None = None, *, model: str | None = None, project: Path 
 
         return load_answers(refitted(params, params.entry(chosen, model)))
 
-    from bakeoff.components.tracking.champion import champion_folder
+    from bakeoff.components.tracking.champion import SAVED_MODEL, files_of, live_champion
     from bakeoff.components.tracking.store import Store
 
-    return load_answers(champion_folder(Store(params.project), chosen.name))
+    store = Store(params.project)
+    files = files_of(store, chosen.name, live_champion(store, chosen.name).version)
+    return load_answers(files / SAVED_MODEL)

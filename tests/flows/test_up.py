@@ -2,19 +2,13 @@
 
 import re
 import signal
-import socket
 import subprocess
 
 import httpx
 import psutil
 import pytest
 
-from tests.shell import new_project, repro, sh, versions
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return str(listener.getsockname()[1])
+from tests.shell import free_port, new_project, repro, sh, versions
 
 
 @pytest.mark.slow

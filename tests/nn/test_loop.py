@@ -2,6 +2,7 @@ import pytest
 import torch
 
 from bakeoff.components.errors import UserError
+from bakeoff.components.nn import loop
 from bakeoff.components.nn.device import pick_device
 from bakeoff.components.nn.loop import seeded, train
 from bakeoff.components.nn.network import Network
@@ -62,3 +63,43 @@ def test_seeding_leaves_the_callers_random_state_alone():
 def test_a_missing_device_is_an_error_and_not_a_quiet_fallback():
     with pytest.raises(UserError, match="no cuda device"):
         pick_device("cuda")
+
+
+class Noisy(Network):
+    """Its batches and its dropout are random, and its filters are Muon's."""
+
+    examples = 1
+
+    def __init__(self):
+        super().__init__()
+        with seeded(0):
+            self.layers = torch.nn.Sequential(
+                torch.nn.Linear(4, 4), torch.nn.Dropout(0.5), torch.nn.Linear(4, 1)
+            )
+
+    def groups(self, steps):
+        first, *rest = self.parameters()
+        return [{"params": rest}, {"params": [first], "muon": True}]
+
+    def sample(self, batch_size, random):
+        return self.tensor(random.random((batch_size, 4), "float32"))
+
+    def loss(self, batch):
+        return (self.layers(batch) - batch[:, :1]).square().mean()
+
+
+def test_a_training_that_is_cut_off_resumes_to_the_same_weights(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+
+    def fit(file, scores):
+        network, trial = Noisy(), Trial(judge=iter(scores).__next__, checkpoint=file)
+        with seeded(1):
+            train(network, LoopSettings(epochs=4, anneal=True), trial)
+        return network.state_dict(), trial.curve
+
+    with pytest.raises(StopIteration):
+        fit(tmp_path / "checkpoint", [1, 2])
+    resumed, curve = fit(tmp_path / "checkpoint", [3, 4])
+    whole, expected = fit(None, [1, 2, 3, 4])
+    torch.testing.assert_close(resumed, whole, rtol=0, atol=0)
+    assert curve == expected

@@ -10,5 +10,7 @@ CLASSIFY = Task(
         "cnn": "CNN",
         "resnet": "ResNet",
         "pretrained": "Pretrained",
+        "majority": "Majority",
     },
+    naive="majority",
 )

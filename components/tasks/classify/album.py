@@ -1,4 +1,4 @@
-"""All that a classifier learns from. Only the classes and the size travel with a saved model."""
+"""All that a classifier learns from. No picture travels with a saved model."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,6 +16,7 @@ Pixels = NDArray[np.uint8]  # [pictures, size, size, 3]
 class _Cover(Record):
     classes: list[str]
     size: int
+    contents: list[str]
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Album:
     pixels: Pixels  # of every file, on disk
     rows: Ints  # [pictures] those of `pixels` that are in this album
     labels: Ints  # [pictures] positions among the classes
+    contents: NDArray[np.str_]  # [pictures] the hash of each one's pixels
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -33,12 +35,25 @@ class Album:
         return int(self.pixels.shape[1])
 
     def take(self, pictures: Ints) -> Self:
-        return replace(self, rows=self.rows[pictures], labels=self.labels[pictures])
+        return replace(
+            self,
+            rows=self.rows[pictures],
+            labels=self.labels[pictures],
+            contents=self.contents[pictures],
+        )
 
     def save(self, folder: Path) -> None:
-        _Cover(classes=self.classes, size=self.size).write(folder / "album.json")
+        _Cover(classes=self.classes, size=self.size, contents=self.contents.tolist()).write(
+            folder / "album.json"
+        )
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         cover, none = _Cover.read(folder / "album.json"), np.empty(0, np.int64)
-        return cls(cover.classes, np.empty((0, cover.size, cover.size, 3), np.uint8), none, none)
+        return cls(
+            cover.classes,
+            np.empty((0, cover.size, cover.size, 3), np.uint8),
+            none,
+            none,
+            np.array(cover.contents),
+        )

@@ -68,7 +68,13 @@ class Features:
             "Copies in two classes": len(labelled) - len(agreed),
             "Copies": len(agreed) - len(pictures),
         }
-        album = Album(list(classes), pixels, pictures["row"].to_numpy(), labels)
+        album = Album(
+            list(classes),
+            pixels,
+            pictures["row"].to_numpy(),
+            labels,
+            pictures["content"].to_numpy(str),
+        )
         pictures = pictures[["file", "row"]].assign(label=labels, part=parts)
         return cls(
             album, pictures, Facts(metric=settings.metric, left_out=left_out), tables / "images.npy"

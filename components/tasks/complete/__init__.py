@@ -13,4 +13,5 @@ COMPLETE = Task(
         "nearest": "Nearest",
         "mode": "Mode",
     },
+    naive="mode",
 )

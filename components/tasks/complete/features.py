@@ -11,7 +11,7 @@ import pandas as pd
 from bakeoff.components.errors import UserError
 from bakeoff.components.sources.schema import ROW
 from bakeoff.components.tasks.complete.codebook import HOLE, Codebook, Codes, in_order
-from bakeoff.components.tasks.complete.ledger import Ledger, Mask
+from bakeoff.components.tasks.complete.ledger import ENDING_ROWS, Ledger, Mask, row_hashes
 from bakeoff.components.tasks.complete.schema import TIME, Dataset
 from bakeoff.components.tasks.task import SPLITS, Metric, Split
 
@@ -55,7 +55,9 @@ class Features:
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.rows.to_parquet(folder / "rows.parquet")
-        (folder / "settings.json").write_bytes(self.settings.model_dump_json().encode())
+        (folder / "settings.json").write_bytes(
+            self.settings.model_dump_json(exclude={"note", "gate", "validation"}).encode()
+        )
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -82,6 +84,14 @@ class Features:
         random = np.random.default_rng([self.settings.split.seed, SPLITS.index(split)])
         masks = random.random((self._repeats(codes), *codes.shape)) < share
         return Exam(rows, codes, values, list(masks & (codes != HOLE)))
+
+    def exam_from(self, first: int, book: Codebook) -> Exam:
+        """The records from `first` on, in any model's codes, with the same cells hidden."""
+        codes, values = book.encode(rows := self.rows[first:])
+        lots = np.random.default_rng(self.settings.split.seed).random(codes.shape)
+        return Exam(
+            rows, codes, values, [(lots < self.settings.hidden_percent / 100) & (codes != HOLE)]
+        )
 
     def own_gaps_exam(self, split: Split) -> Exam | None:
         """Cells hidden as they go missing in the training records: often several together."""
@@ -129,7 +139,7 @@ class Features:
     def _ledger(self, rows: pd.DataFrame) -> Ledger:
         hours = TIME in rows and bool(self.rows[TIME].dt.hour.nunique() > 1)
         book = Codebook.fit(rows, self.settings.records, hours)
-        return Ledger(book, book.encode(rows)[0])
+        return Ledger(book, book.encode(rows)[0], row_hashes(rows[-ENDING_ROWS:]).tolist())
 
     @staticmethod
     def _repeats(codes: Codes) -> int:

@@ -1,22 +1,31 @@
-"""All that a completer learns from. Only the codebook travels with a saved model."""
+"""All that a completer learns from. No record travels with a saved model."""
 
+import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
+from bakeoff.components.sources.schema import ROW
 from bakeoff.components.tasks.complete.codebook import HOLE, Codebook, Codes
 
 Mask = NDArray[np.bool_]
+ENDING_ROWS = 12
+
+
+def row_hashes(rows: pd.DataFrame) -> NDArray[np.uint64]:
+    return np.asarray(pd.util.hash_pandas_object(rows.drop(columns=ROW), index=False), np.uint64)
 
 
 @dataclass(frozen=True)
 class Ledger:
     book: Codebook
     codes: Codes  # [rows, fields] in order
+    ending: list[int]  # the hashes of its last few rows, by which a later version is joined to it
 
     @cached_property
     def gaps(self) -> Mask:
@@ -31,8 +40,13 @@ class Ledger:
 
     def save(self, folder: Path) -> None:
         self.book.write(folder / "codebook.json")
+        (folder / "ending.json").write_text(json.dumps(self.ending))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         book = Codebook.read(folder / "codebook.json")
-        return cls(book, np.empty((0, len(book.fields)), np.int64))
+        return cls(
+            book,
+            np.empty((0, len(book.fields)), np.int64),
+            json.loads((folder / "ending.json").read_bytes()),
+        )

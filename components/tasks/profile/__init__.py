@@ -2,4 +2,6 @@
 
 from bakeoff.components.tasks.task import Task
 
-PROFILE = Task("profile", package=__name__, models={"mlp": "MLP", "majority": "Majority"})
+PROFILE = Task(
+    "profile", package=__name__, models={"mlp": "MLP", "majority": "Majority"}, naive="majority"
+)

@@ -59,7 +59,7 @@ class Answers:
         )
         return pd.DataFrame(
             {
-                "user": ids.fillna("").array,
+                "user": pd.array([each or "" for each in ids], "str"),
                 "type": names[chances.argmax(1)],
                 "confidence": chances.max(1).astype(float),
                 "basis": np.select(

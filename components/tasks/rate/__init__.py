@@ -12,4 +12,5 @@ RATE = Task(
         "bias": "Bias",
         "blend": "RatingBlend",
     },
+    naive="bias",
 )

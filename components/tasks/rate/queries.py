@@ -35,7 +35,7 @@ class Answers(Touring):
         pairs = columns_of(pairs, "the pairs", "user", "item")
         known = {"user": self.corpus.user_ids, "item": self.corpus.catalogue.ids}
         answer = pd.DataFrame(
-            {role: spelled(ids, pairs[role]).array for role, ids in known.items()}
+            {role: pd.array(spelled(ids, pairs[role]), "str") for role, ids in known.items()}
         )
         users = positions(self.corpus.user_ids, answer["user"])
         items = positions(self.corpus.catalogue.ids, answer["item"])

@@ -18,4 +18,5 @@ RECOMMEND = Task(
         "popularity": "Popularity",
         "blend": "RankingBlend",
     },
+    naive="popularity",
 )

@@ -85,10 +85,20 @@ class Holdout(Generic[F]):
 
         `most` limits them to a fixed sample.
         """
-        histories, (validation, test) = self.everything.histories, self._cuts
+        validation, test = self._cuts
         start, stop = (validation, test) if split == "validation" else (test, None)
+        return self._between(start, stop, self.facts.known_items, most)
+
+    def held_out_after(self, known: Ints) -> tuple[Histories, Histories]:
+        """The same for all held-out events past each user's first `known`, with every item kept."""
+        return self._between(np.maximum(self._cuts[0], known), None, self.everything.n_items, None)
+
+    def _between(
+        self, start: Ints, stop: Ints | None, n_items: int, most: int | None
+    ) -> tuple[Histories, Histories]:
+        histories = self.everything.histories
         past = histories.take(histories.users, stop=start)
-        past = past.keep(past.items < self.facts.known_items)
+        past = past.keep(past.items < n_items)
         future = histories.take(histories.users, start, stop)
         future = future.keep(future.wanted)
         future = future.keep(_firsts(future))

@@ -1,6 +1,6 @@
 """The one implementation of `recommend` and `similar`, for the command line, Python and pyfunc."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -67,6 +67,7 @@ class Answers(Touring):
         super().__init__(model.data)
         self.model = model
         self.catalogue = model.data.catalogue
+        self.titles = self.catalogue.attributes["title"].fillna("").array
 
     def recommend(
         self,
@@ -91,11 +92,18 @@ class Answers(Touring):
             request = pd.DataFrame(
                 {"user": self.corpus.user_ids if users is None else listed(users)}
             )
-        return self._recommend(request, exclude, Options.given(options))
+        if not {"user", "history"} & set(request.columns):
+            raise UserError("the request needs a column 'user' or 'history'")
+        request = request.reindex(columns=["user", "history", "exclude"])
+        barred = [request["exclude"]]
+        if exclude is not None:
+            barred.append(self._exclusions(exclude, spelled(self.corpus.user_ids, request["user"])))
+        columns = self.columns(request["user"], request["history"], *barred, **options)
+        return pd.DataFrame(columns).astype({"user": "str", "basis": "str"})
 
     def similar(self, items: Ids, **options: Any) -> pd.DataFrame:
         """The k items most like each of `items`, which the answer calls `to`."""
-        chosen, ids = Options.given(options), spelled(self.catalogue.ids, items)
+        chosen, ids = Options.given(options), np.array(spelled(self.catalogue.ids, items), object)
         if chosen.explain:
             raise UserError("only recommendations can be explained")
         for stranger in ids[positions(self.catalogue.ids, ids) < 0]:
@@ -103,7 +111,7 @@ class Answers(Touring):
         ones = np.ones(len(ids), np.int64)
         asked = Histories.plain(ones * STRANGER, ones, positions(self.catalogue.ids, ids))
         lists = self._top(self._similarity, asked, asked, chosen)
-        return self._table({"to": ids.array[lists.rows]}, lists, chosen)
+        return pd.DataFrame(self._table({"to": pd.array(ids[lists.rows], "str")}, lists, chosen))
 
     def predict(self, request: pd.DataFrame, **options: Any) -> pd.DataFrame:
         """Recommend for rows with a `user`, a `history` or both; else find items like `item`.
@@ -117,37 +125,39 @@ class Answers(Touring):
         return self.recommend(request, **options)
 
     def tastes(self, past: Histories) -> Floats:
-        scores: Floats = self._score(self._informative(past))[0]
+        scores: Floats = self.model.score_or_popular(self._informative(past))[0]
         return scores
 
-    def _recommend(
-        self, request: pd.DataFrame, exclude: pd.DataFrame | None, options: Options
-    ) -> pd.DataFrame:
-        if not {"user", "history"} & set(request.columns):
-            raise UserError("the request needs a column 'user' or 'history'")
-        request = request.reindex(columns=["user", "history", "exclude"])
-        ids = spelled(self.corpus.user_ids, request["user"])
+    def columns(
+        self,
+        asking: Iterable[Any],
+        histories: Iterable[Any],
+        /,
+        *excluded: Iterable[Any],
+        **given: Any,
+    ) -> dict[str, Any]:
+        """`recommend` without DataFrames, which are most of the time that one user takes."""
+        options, ids = Options.given(given), spelled(self.corpus.user_ids, asking)
         users = positions(self.corpus.user_ids, ids)
-        past = extended(self.corpus, stored_histories(self.corpus, users), request["history"])
-        barred = item_lists(self.corpus, users, request["exclude"])
-        if exclude is not None:
-            barred = barred.then(item_lists(self.corpus, users, self._exclusions(exclude, ids)))
-        if not options.include_seen:
-            barred = barred.then(past.keep(past.seen))
+        past = extended(self.corpus, stored_histories(self.corpus, users), histories)
+        barred = past.keep(past.seen & (not options.include_seen))
+        for lists_of_items in excluded:
+            barred = barred.then(item_lists(self.corpus, users, lists_of_items, "exclude"))
         past = self._informative(past)
-        lists = self._top(self._score, past, barred, options)
+        lists = self._top(self.model.score_or_popular, past, barred, options)
         basis = np.select([past.lengths == 0, users == STRANGER], ["popular", "history"], "user")
-        answer = self._table({"user": ids.fillna("").array[lists.rows]}, lists, options)
-        answer.insert(5, "basis", pd.Series(basis[lists.rows], dtype="str"))
-        return answer.assign(because=self._because(past, lists)) if options.explain else answer
+        names = np.array([each or "" for each in ids], object)
+        answer = self._table({"user": names[lists.rows]}, lists, options, basis=basis[lists.rows])
+        because = {"because": np.array(self._because(past, lists), str)} if options.explain else {}
+        return answer | because
 
-    def _exclusions(self, exclude: pd.DataFrame, ids: "pd.Series[str]") -> "pd.Series[Any]":
+    def _exclusions(self, exclude: pd.DataFrame, ids: list[str | None]) -> "pd.Series[Any]":
         """A list of items for each of `ids`, who may be strangers."""
         exclude = columns_of(exclude, "exclude", "user", "item")
-        known = self.corpus.user_ids.union(pd.Index(ids.dropna().unique()))
+        known = self.corpus.user_ids.union(pd.Index([*set(filter(None, ids))], dtype="str"))
         vouch_for(known, exclude["user"], "exclude")
         lists = exclude["item"].groupby(pd.Index(spelled(known, exclude["user"]))).agg(list)
-        return pd.Series(lists.reindex(ids).to_numpy(), name="exclude")
+        return lists.reindex(ids)
 
     def _informative(self, past: Histories) -> Histories:
         """Empty the histories that hold only new items, if the model makes nothing of those."""
@@ -162,14 +172,6 @@ class Answers(Touring):
             raise UserError(f"this model knows nothing about the item '{self.catalogue.ids[item]}'")
         return cosines
 
-    def _score(self, past: Histories) -> Floats:
-        if past.lengths.all():
-            return self.model.score(past)
-        scores = np.tile(self.corpus.popularity, (len(past), 1))
-        if len(rows := np.flatnonzero(past.lengths)):
-            scores[rows] = self.model.score(past.take(rows))
-        return scores
-
     def _top(self, score: Scorer, past: Histories, barred: Histories, options: Options) -> Lists:
         allowed = filters.meeting(self.catalogue, options.where)
         allowed &= ~self._among(options.deny, "deny")
@@ -180,20 +182,25 @@ class Answers(Touring):
 
     def _among(self, ids: list[str], what: str) -> Flags:
         vouch_for(self.catalogue.ids, ids, what)
-        return self.catalogue.ids.isin(spelled(self.catalogue.ids, ids))
+        among = np.zeros(len(self.catalogue) + 1, np.bool_)  # the last stands for the unknown
+        among[positions(self.catalogue.ids, ids)] = True
+        return among[:-1]
 
-    def _table(self, key: dict[str, Any], lists: Lists, options: Options) -> pd.DataFrame:
+    def _table(
+        self, key: dict[str, Any], lists: Lists, options: Options, **more: Any
+    ) -> dict[str, Any]:
         answer = key | {
-            "item": self.catalogue.ids[lists.items],
+            "item": self.catalogue.ids.array.take(lists.items),
             "rank": lists.ranks + 1,
             "score": lists.scores.astype(np.float64),
-            "title": self.catalogue.attributes["title"].fillna("").array[lists.items],
+            "title": self.titles.take(lists.items),
+            **more,
         }
         taken = {*answer, "basis", "because"} - {"title"}
         for name in options.columns:
             values = filters.attribute(self.catalogue, name).array[lists.items]
             answer[f"item_{name}" if name in taken else name] = values
-        return pd.DataFrame(answer)
+        return answer
 
     def _because(self, past: Histories, lists: Lists) -> Sequence[str]:
         if not self.model.reads_history:
@@ -201,6 +208,8 @@ class Answers(Touring):
         reasons = []
         for row, items in pd.Series(lists.items).groupby(lists.rows):
             history = past.take(np.array([row]))
-            found = explain.causes(self._score, history, items.to_numpy(), len(self.catalogue))
+            found = explain.causes(
+                self.model.score_or_popular, history, items.to_numpy(), len(self.catalogue)
+            )
             reasons += ["; ".join(self.catalogue.names[each]) for each in found]
         return reasons

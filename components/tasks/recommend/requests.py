@@ -1,6 +1,7 @@
 """Turns the ids in a request into positions and histories."""
 
 import logging
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -10,7 +11,7 @@ import pandas as pd
 
 from bakeoff.components.errors import UserError
 from bakeoff.components.tasks.recommend.corpus import Corpus
-from bakeoff.components.tasks.recommend.histories import STRANGER, Flags, Histories, Ints
+from bakeoff.components.tasks.recommend.histories import STRANGER, Histories, Ints
 
 log = logging.getLogger(__name__)
 SHOWN_IDS = 5
@@ -28,35 +29,37 @@ def columns_of(table: object, what: str, *names: str) -> pd.DataFrame:
     return table
 
 
-def spelled(known: "pd.Index[str]", values: "Ids | pd.Series[Any]") -> "pd.Series[str]":
-    """Ids as text, and as `known` spells them where `7.0` stands for its 7."""
-    series = values if isinstance(values, pd.Series) else pd.Series(listed(values), dtype=object)
-    if series.dtype == object and series.map(pd.api.types.is_list_like).any():
+def _spell(known: "pd.Index[str]", value: object) -> str | None:
+    if not isinstance(value, str) and pd.api.types.is_list_like(value):
         raise UserError("an id cannot be a list: give a DataFrame with a row for each")
-    ids = series.astype("str").str.strip().str.normalize("NFC")
-    whole = ids.str.removesuffix(".0")
-    return ids.mask(~_is_among(known, ids) & _is_among(known, whole), whole)
+    if value is None or value is pd.NA or value != value:
+        return None
+    text = unicodedata.normalize("NFC", str(value).strip())
+    whole = text.removesuffix(".0")
+    return whole if whole != text and text not in known and whole in known else text
 
 
-def _is_among(known: "pd.Index[str]", ids: "pd.Series[str]") -> Flags:
-    """`isin` would walk through all of `known` on every call."""
-    return np.asarray(known.get_indexer(pd.Index(ids)) >= 0)
+def spelled(known: "pd.Index[str]", values: Iterable[Any] | Id) -> list[str | None]:
+    """Ids as text, and as `known` spells them where `7.0` stands for its 7."""
+    return [_spell(known, value) for value in listed(values)]
 
 
-def positions(known: "pd.Index[str]", ids: "Ids | pd.Series[Any]") -> Ints:
-    """Where each id stands in `known`, or -1."""
-    return known.get_indexer(pd.Index(spelled(known, ids))).astype(np.int64)
+def positions(known: "pd.Index[str]", ids: Iterable[Any] | Id) -> Ints:
+    """Where each id stands in `known`, or -1. One at a time is far quicker for a few."""
+    found = (known.get_loc(each) if each in known else -1 for each in spelled(known, ids))
+    return np.fromiter(found, np.int64)
 
 
-def vouch_for(known: "pd.Index[str]", values: "Ids | pd.Series[Any]", what: str) -> None:
+def vouch_for(known: "pd.Index[str]", values: Iterable[Any] | Id, what: str) -> None:
     """Name the ids in a list that are unknown, and refuse those that a spreadsheet has mangled."""
-    ids = spelled(known, values).dropna()
-    strangers = ids[~_is_among(known, ids)].drop_duplicates()
-    if strangers.empty:
+    strangers = [
+        each for each in dict.fromkeys(spelled(known, values)) if each and each not in known
+    ]
+    if not strangers:
         return
-    padded = known[known.str.startswith("0")]
-    if len(mangled := strangers[strangers.isin(padded.str.lstrip("0"))]):
-        raise UserError(f"{what}: '{mangled.iloc[0]}' seems to have lost its leading zeros")
+    padded = known[known.str.startswith("0")].str.lstrip("0")
+    for mangled in filter(padded.__contains__, strangers):
+        raise UserError(f"{what}: '{mangled}' seems to have lost its leading zeros")
     more = f" and {len(strangers) - SHOWN_IDS:,} more" if len(strangers) > SHOWN_IDS else ""
     log.warning("%s: unknown, and so left out: %s%s", what, ", ".join(strangers[:SHOWN_IDS]), more)
 
@@ -67,18 +70,21 @@ def stored_histories(corpus: Corpus, users: Ints) -> Histories:
     return replace(corpus.histories.take(users.clip(min=0), stop=stop), users=users)
 
 
-def item_lists(corpus: Corpus, users: Ints, lists: "pd.Series[Any]") -> Histories:
+def item_lists(corpus: Corpus, users: Ints, lists: Iterable[Any], what: str) -> Histories:
     """A history from each row's list of item ids, without those that are not in the catalogue."""
-    ids = lists.reset_index(drop=True).explode().dropna()
-    vouch_for(corpus.catalogue.ids, ids, str(lists.name))
+    lists = [listed(each) for each in lists]
+    ids = [item for each in lists for item in each]
+    vouch_for(corpus.catalogue.ids, ids, what)
     items = positions(corpus.catalogue.ids, ids)
-    rows = ids.index.to_numpy(np.int64)[items >= 0]
-    return Histories.plain(users, np.bincount(rows, minlength=len(users)), items[items >= 0])
+    whole = Histories.plain(users, np.array([len(each) for each in lists], np.int64), items)
+    return whole.keep(items >= 0)
 
 
-def extended(corpus: Corpus, past: Histories, lists: "pd.Series[Any]") -> Histories:
+def extended(corpus: Corpus, past: Histories, lists: Iterable[Any]) -> Histories:
     """`past`, followed by events that have just happened. They count as of the predicted type."""
-    added = item_lists(corpus, past.users, lists)
+    added = item_lists(corpus, past.users, lists, "history")
+    if not len(added.items):
+        return past
     seen = corpus.types.names[corpus.types.usual] in corpus.types.seen
     both = past.then(
         replace(

@@ -158,7 +158,9 @@ class EventsDataset(LogDataset):
 
     @property
     def verbs(self) -> list[str]:
-        return [self.task, "route"] if self.places else [self.task]
+        return (
+            [self.task] + ["similar"] * (self.task == "recommend") + ["route"] * bool(self.places)
+        )
 
 
 class Dataset(EventsDataset):

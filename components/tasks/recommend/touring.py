@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -51,10 +52,13 @@ class Touring(ABC):
             planner.travel.find(str(name), places_only=True)
             for name in listed([] if history is None else history)
         ]
-        lists = pd.Series([list(self.corpus.catalogue.ids[liked])], name="history")
+        lists = [self.corpus.catalogue.ids[liked]]
         past = extended(self.corpus, stored_histories(self.corpus, users), lists)
         seen = np.isin(np.arange(self.corpus.n_items), past.items[past.seen])
         return planner.plan(asked, self.tastes(past), seen)
+
+    def known_items(self, items: list[str]) -> list[str]:
+        return list(compress(items, positions(self.corpus.catalogue.ids, items) >= 0))
 
     def routes(self, requests: pd.DataFrame) -> pd.DataFrame:
         """A route for each row. The answer's `request` is the row's number, from 0."""

@@ -1,12 +1,22 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import errno
 import io
 import logging
 import sys
 
 import typer
 
-from bakeoff.cli import classifying, completing, projects, recommending, starting, touring, tuning
+from bakeoff.cli import (
+    classifying,
+    completing,
+    operating,
+    projects,
+    recommending,
+    starting,
+    touring,
+    tuning,
+)
 from bakeoff.components.errors import UserError
 
 app = typer.Typer(
@@ -21,6 +31,10 @@ app.command()(projects.run)
 app.command()(projects.status)
 app.command()(projects.report)
 app.command()(projects.up)
+app.command()(operating.serve)
+app.command()(operating.promote)
+app.command()(operating.rollback)
+app.command()(operating.clean)
 app.command()(tuning.tune)
 app.command(context_settings={"allow_extra_args": True})(recommending.recommend)
 app.command()(recommending.similar)
@@ -44,3 +58,7 @@ def main() -> None:
     except UserError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(error.status)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        sys.exit("error: the disk is full. `bakeoff clean` frees what is no longer needed.")

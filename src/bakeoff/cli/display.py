@@ -15,6 +15,7 @@ from bakeoff.components.tasks.results import Evaluation, Result
 
 if TYPE_CHECKING:
     from bakeoff.components.tracking.champion import Champion
+    from bakeoff.components.tracking.status import Status
 
 SHOWN_ROWS = 200
 SAMPLE_ARGUMENTS = {
@@ -47,13 +48,24 @@ def show_answer(answer: pd.DataFrame, total: int | None = None) -> None:
         print(f"... and {more:,} more rows. --out FILE writes them all.")
 
 
-def show_status(evaluation: Evaluation | None, champion: "Champion | None") -> None:
-    if evaluation:
-        _show_leaderboard(evaluation)
-    if champion:
-        print(f"\nChampion: {champion.uri} is version {champion.version}, {champion.model}")
-        print(f"  registered {champion.registered:%Y-%m-%d %H:%M} UTC", end="")
-        print(f" from data version {champion.tags.get('data_version', 'unknown')}")
+def show_status(status: "Status") -> None:
+    if status.evaluation:
+        _show_leaderboard(status.evaluation)
+    if status.champion:
+        show_champion(status.champion)
+    if waiting := status.passed_over:
+        print(f"\nVersion {waiting.version}, {waiting.model}, is {waiting.decision.verdict}:")
+        print(f"  {waiting.decision.reason}\n  `bakeoff promote` makes it the champion.")
+    if status.challenger and (drift := status.challenger.decision.drift):
+        lines = (CONTROL_CHARACTERS.sub(" ", line) for line in drift)
+        print("\nThe data, against that of the champion before it:", *lines, sep="\n  ")
+
+
+def show_champion(champion: "Champion") -> None:
+    print(f"\nChampion: {champion.uri} is version {champion.version}, {champion.model}")
+    print(f"  live since {champion.since:%Y-%m-%d %H:%M} UTC", end="")
+    print(f", from data version {champion.tags.get('data_version', 'unknown')}")
+    print(f"  because {champion.why}")
 
 
 def _show_leaderboard(evaluation: Evaluation) -> None:

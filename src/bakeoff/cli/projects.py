@@ -15,7 +15,7 @@ from bakeoff.components.project import Project
 if TYPE_CHECKING:
     from bakeoff.components.params import Params
     from bakeoff.components.tasks.results import Evaluation
-    from bakeoff.components.tracking.champion import Champion
+    from bakeoff.components.tracking.status import Status
 
 Datasets = Annotated[list[str] | None, Argument(help="Datasets in params.yaml; by default, all.")]
 
@@ -48,9 +48,9 @@ def run(
     if not state.is_completed():
         sys.exit(state.message)
     results = _results(params, names)
-    for evaluation, champion in results.values():
-        display.show_status(evaluation, champion)
-    first, _ = results[names[0]]
+    for each in results.values():
+        display.show_status(each)
+    first = results[names[0]].evaluation
     assert first
     rivals = [each for each in params.datasets.values() if each.task.name == first.task]
     display.show_next_steps(first, name_dataset=len(rivals) > 1)
@@ -61,11 +61,11 @@ def status(datasets: Datasets = None) -> None:
     from bakeoff.cli import display
 
     params = _params()
-    for name, (evaluation, champion) in _results(params, datasets).items():
-        display.show_status(evaluation, champion)
-        if evaluation and _is_outdated(evaluation, params):
+    for name, each in _results(params, datasets).items():
+        display.show_status(each)
+        if each.evaluation and _is_outdated(each.evaluation, params):
             print("The models in params.yaml have changed since. Run `bakeoff run`.")
-        if not champion:
+        if not (each.champion or each.challenger):
             print(f"{name} has no champion yet. Run `bakeoff run`.")
 
 
@@ -78,7 +78,7 @@ def report(
     from bakeoff.components.sources.writer import write_text
 
     params = _params()
-    results = [(each, live) for each, live in _results(params, datasets).values() if each]
+    results = [each for each in _results(params, datasets).values() if each.evaluation]
     if not results:
         raise UserError("there is nothing to report yet. Run `bakeoff run`.")
     out = out or params.project.generated / "report.html"
@@ -96,7 +96,8 @@ def up(
     from bakeoff.flows.connection import configure
     from bakeoff.flows.services import running
 
-    project = _params().project
+    params = _params()
+    project = params.project
     configure(project)
     _interrupt_once()
     print("Starting...", flush=True)
@@ -105,7 +106,11 @@ def up(
             prefix = f"PREFECT_API_URL={live.needs_api_url} " if live.needs_api_url else ""
             print(f"Prefect  {live.prefect_url}\nMLflow   {live.mlflow_url}\n")
             print(f"To run the pipeline, from another terminal in {project.root}:")
-            print(f"  {prefix}prefect deployment run {live.deployment} --watch\n")
+            print(f"  {prefix}prefect deployment run pipeline/{live.deployment} --watch\n")
+            if schedule := params.schedule:
+                print(
+                    f"retrain/{live.deployment} runs at '{schedule.cron}', {schedule.timezone}.\n"
+                )
             print("Ctrl-C stops them all.", flush=True)
             live.watch()
     except KeyboardInterrupt:
@@ -114,8 +119,14 @@ def up(
 
 def stage(stage: str, name: Annotated[str | None, Argument()] = None) -> None:
     """Run one stage. dvc.yaml calls this."""
-    from bakeoff.components.stages import run_stage
+    import psutil
 
+    from bakeoff.components.stages import run_stage
+    from bakeoff.components.tether import tether
+
+    # Killing DVC alone would leave this running, and writing beside the next run.
+    parents = psutil.Process().parents()
+    tether(*parents[: 2 if parents and parents[0].name().endswith(("sh", "cmd.exe")) else 1])
     for handler in logging.getLogger("bakeoff").handlers:
         handler.setFormatter(_Marked())
     run_stage(Project.find(), stage, *filter(None, [name]))
@@ -153,16 +164,9 @@ def _params() -> "Params":
     return read_params(Project.find())
 
 
-def _results(
-    params: "Params", names: list[str] | None
-) -> dict[str, tuple["Evaluation | None", "Champion | None"]]:
-    from bakeoff.components.tasks.results import Evaluation
-    from bakeoff.components.tracking.champion import find_champion
+def _results(params: "Params", names: list[str] | None) -> dict[str, "Status"]:
+    from bakeoff.components.tracking.status import read_status
     from bakeoff.components.tracking.store import Store
 
-    store, results = Store(params.project), {}
-    for name in names or params.datasets:
-        file = params.dataset(name).outputs.evaluation
-        evaluation = Evaluation.read(file) if file.exists() else None
-        results[name] = evaluation, find_champion(store, name)
-    return results
+    store = Store(params.project)
+    return {name: read_status(store, params.dataset(name)) for name in names or params.datasets}

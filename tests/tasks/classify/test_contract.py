@@ -19,7 +19,9 @@ from bakeoff.components.tasks.classify.queries import Answers
 from tests import synthetic
 from tests.tasks.classify import shapes
 
-every_model = pytest.mark.parametrize("kind", CLASSIFY.models)
+every_model = pytest.mark.parametrize(
+    "kind", [kind for kind in CLASSIFY.models if kind != CLASSIFY.naive]
+)
 QUESTIONS = [shapes.picture(colour, 1000 + number) for number, colour in enumerate(shapes.COLOURS)]
 
 

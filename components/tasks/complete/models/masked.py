@@ -43,6 +43,7 @@ class MaskedSettings(NeuralSettings):
     dropout: float = Field(0.1, ge=0, lt=1)
     epochs: PositiveInt | None = 16
     patience: PositiveInt = 4
+    slack: NonNegativeFloat = 0.002  # accuracy levels off before the rarer values are learned
     learning_rate: PositiveFloat = 0.01
     weight_decay: NonNegativeFloat = 0.1
     averaging: float = Field(0.98, ge=0, lt=1)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bakeoff.components.nn.progress import Trial
-from bakeoff.components.tasks.classes import Floats
+from bakeoff.components.tasks.classes import Floats, prior
 from bakeoff.components.tasks.model import ModelSettings
 from bakeoff.components.tasks.profile.models.base import Profiler
 from bakeoff.components.tasks.recommend.histories import Histories
@@ -11,8 +11,7 @@ from bakeoff.components.tasks.recommend.histories import Histories
 
 class Majority(Profiler[ModelSettings]):
     def fit(self, trial: Trial) -> None:
-        counts = np.bincount(self.data.cases()[1], minlength=len(self.data.types.names))
-        self.weights["logits"] = np.log(counts + 0.5).astype(np.float32)
+        self.weights["logits"] = prior(self.data.cases()[1], len(self.data.types.names))
 
     def logits(self, past: Histories) -> Floats:
         return np.tile(self.weights["logits"], (len(past), 1))

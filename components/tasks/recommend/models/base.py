@@ -20,6 +20,15 @@ class Recommender(Model[S, Corpus]):
     def score(self, past: Histories) -> Floats:
         """[histories, items], higher being better. No history is empty; seen items may stay in."""
 
+    def score_or_popular(self, past: Histories) -> Floats:
+        """`score` for any histories: an empty one gets what is popular."""
+        if past.lengths.all():
+            return self.score(past)
+        scores = np.tile(self.data.popularity, (len(past), 1))
+        if len(rows := np.flatnonzero(past.lengths)):
+            scores[rows] = self.score(past.take(rows))
+        return scores
+
     def similarity(self, items: Ints) -> Floats:
         """Cosines [len(items), items]: by default, between the items' audiences."""
         return cosines(self.data.histories.matrix(self.data.n_items).T, items)
