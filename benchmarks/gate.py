@@ -68,9 +68,8 @@ def main(folder):
             for champion, rival in permutations(scores, 2)
             for _ in range(TRIALS)
         ]
-        print(
-            f"a rival {factor:g} times as good: promoted in {np.mean(outcomes):.1%} of {len(outcomes)} trials"
-        )
+        share = f"{np.mean(outcomes):.1%} of {len(outcomes)} trials"
+        print(f"a rival {factor:g} times as good: promoted in {share}")
 
 
 if __name__ == "__main__":
