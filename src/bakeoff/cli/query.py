@@ -18,9 +18,17 @@ log = logging.getLogger(__name__)
 Dataset = Annotated[str | None, Option(help="Needed only where several fit.")]
 Model = Annotated[str | None, Option(help="Answer from this entry or kind, not the champion.")]
 Out = Annotated[Path | None, Option(help="Write a .csv, .tsv, .parquet, .xlsx or .jsonl file.")]
+User = Annotated[list[str] | None, Option(metavar="ID", help="A user; can be repeated.")]
+Users = Annotated[Path | None, Option(help="A table of users.")]
+Everyone = Annotated[bool, Option("--all", help="Every known user.")]
 History = Annotated[
     list[str] | None, Option(metavar="ID...", help="A new user's items, oldest first.")
 ]
+
+
+def exactly_one(*ways_to_say_who: object) -> None:
+    if sum(map(bool, ways_to_say_who)) != 1:
+        raise UserError("give one of --user ID, --users FILE, --history ID... and --all")
 
 
 def whole_history(history: list[str] | None, context: Context) -> list[str] | None:

@@ -6,7 +6,18 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
-from bakeoff.cli.query import Dataset, History, Model, Out, Query, whole_history
+from bakeoff.cli.query import (
+    Dataset,
+    Everyone,
+    History,
+    Model,
+    Out,
+    Query,
+    User,
+    Users,
+    exactly_one,
+    whole_history,
+)
 from bakeoff.components.errors import UserError
 
 log = logging.getLogger(__name__)
@@ -20,10 +31,10 @@ Columns = Annotated[list[str] | None, Option("--column", help="An item column to
 
 def recommend(
     context: Context,
-    user: Annotated[list[str] | None, Option(metavar="ID", help="A user; can be repeated.")] = None,
-    users: Annotated[Path | None, Option(help="A table of users.")] = None,
+    user: User = None,
+    users: Users = None,
     history: History = None,
-    everyone: Annotated[bool, Option("--all", help="Every known user.")] = False,
+    everyone: Everyone = False,
     k: K = 10,
     allow: Allow = None,
     deny: Deny = None,
@@ -38,8 +49,7 @@ def recommend(
     out: Out = None,
 ) -> None:
     """Recommend items that a user has not seen."""
-    if sum(map(bool, [user, users, history, everyone])) != 1:
-        raise UserError("give one of --user ID, --users FILE, --history ID... and --all")
+    exactly_one(user, users, history, everyone)
     history = whole_history(history, context)
     query = Query("recommend", dataset, out)
     request = query.read(users, "user").drop_duplicates() if users else user

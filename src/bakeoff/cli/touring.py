@@ -7,8 +7,18 @@ from typing import Annotated
 
 from typer import Context, Option
 
-from bakeoff.cli.query import Dataset, History, Model, Out, Query, whole_history
-from bakeoff.components.errors import UserError
+from bakeoff.cli.query import (
+    Dataset,
+    Everyone,
+    History,
+    Model,
+    Out,
+    Query,
+    User,
+    Users,
+    exactly_one,
+    whole_history,
+)
 
 log = logging.getLogger(__name__)
 SHOWN = [
@@ -26,17 +36,16 @@ SHOWN = [
 
 def profile(
     context: Context,
-    user: Annotated[list[str] | None, Option(metavar="ID", help="A user; can be repeated.")] = None,
-    users: Annotated[Path | None, Option(help="A table of users.")] = None,
+    user: User = None,
+    users: Users = None,
     history: History = None,
-    everyone: Annotated[bool, Option("--all", help="Every known user.")] = False,
+    everyone: Everyone = False,
     dataset: Dataset = None,
     model: Model = None,
     out: Out = None,
 ) -> None:
     """Tell what type of tourist someone is."""
-    if sum(map(bool, [user, users, history, everyone])) != 1:
-        raise UserError("give one of --user ID, --users FILE, --history ID... and --all")
+    exactly_one(user, users, history, everyone)
     history, query = whole_history(history, context), Query("profile", dataset, out)
     request = query.read(users, "user") if users else user
     answer = query.load(model).profile(request, history=history)
