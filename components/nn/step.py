@@ -63,11 +63,14 @@ class Step(Generic[Batch]):
 
     def resume(self, state: Mapping[str, Tensor], steps_done: int) -> None:
         for number, optimizer in enumerate(self.optimizers):
+            weights = [each for group in optimizer.param_groups for each in group["params"]]
             moments = defaultdict[int, dict[str, Tensor]](dict)
             for key, value in state.items():
                 owner, place, name = key.split(".")
                 if int(owner) == number:
-                    moments[int(place)][name] = value
+                    # A fused step takes it that a moment lies in memory as its weights do.
+                    alike = torch.empty_like(weights[int(place)])
+                    moments[int(place)][name] = value if name == "step" else alike.copy_(value)
             optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
         for schedule in self.schedules:
             schedule.last_epoch = steps_done - 1

@@ -15,7 +15,8 @@ from bakeoff.components.errors import PassingError, UserError
 URL = re.compile(r"[A-Za-z][\w+.-]+://|\$\{?\w+\}?(/|$)")
 QUERY = re.compile(r"(\$\{?\w+\}?|[\w+]+://.*?)\s+((?:select|with)\s.*)", re.IGNORECASE | re.DOTALL)
 WRITTEN_SECRET = re.compile(
-    r"://[^/@:\s]*:[^$@\s][^@\s]*@|[?&][\w-]*(token|secret|password|pwd|sig|signature|key)=[^$&]",
+    r"://[^/@:\s]*:[^$@\s][^@\s]*@|^https?://[^/@:$\s]+@"
+    r"|[?&]([\w-]*(token|secret|password|signature|api_?-?key)|auth|jwt|pass|pwd|sig|key)=[^$&]",
     re.IGNORECASE,
 )
 

@@ -21,6 +21,7 @@ from bakeoff.components.sources.formats import MOVIELENS, RECBOLE, format_of, is
 OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 ENCODINGS = ["utf-8", "windows-1252"]  # in this order, where no byte-order mark says otherwise
 DELIMITERS = [",", ";", "\t", "|"]
+SWALLOWED_ROWS = 3
 SAMPLE_CHARACTERS = 100_000
 
 
@@ -87,4 +88,17 @@ def read_delimited(file: Path, verbatim: bool) -> Iterator[pd.DataFrame]:
             skipinitialspace=not verbatim or f'{delimiter} "' in sample,
             chunksize=BLOCK_ROWS,
         )
-        yield from below_header(grids, may_spill=False)
+        for block in below_header(grids, may_spill=False):
+            _refuse_swallowed_rows(block, delimiter)
+            yield block
+
+
+def _refuse_swallowed_rows(block: pd.DataFrame, delimiter: str) -> None:
+    """A stray quote, such as that of `12" screen`, can make one cell of all up to the next."""
+    for _, cells in block.items():
+        for row, cell in cells[cells.str.contains("\n", regex=False)].str.split("\n").items():
+            inner = cell[1:-1]
+            if len(inner) >= SWALLOWED_ROWS and {line.count(delimiter) for line in inner} == {
+                block.shape[1] - 1
+            } != {0}:
+                raise ValueError(f"a quote in row {row!s} is not closed for {len(cell):,} rows")

@@ -1,4 +1,4 @@
-"""A sketch of one version of a dataset's tables, and how two versions differ. It holds no value."""
+"""A sketch of one version of a dataset's tables, and how two versions differ. It holds no cell."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ from bakeoff.components.sources.schema import Pictures, Table
 MORE_EMPTY = 0.3  # the rise in a column's share of empty cells that is a collapse
 FEWER_VALUES = 0.5  # and the share of its different values that must be left
 FEWEST_VALUES = 10
+WILD_DATES = 10  # a table is taken to end at its tenth latest time
 NOTABLE = 0.01
 MOST_LINES = 30
 
@@ -34,7 +35,11 @@ class Sketch:
             for column in () if isinstance(table, Pictures) else table.columns:
                 cells, name = frame[column.name], f"{table.name}, '{column.header}'"
                 arrays[f"empty/{name}"] = np.array([cells.isna().mean()])
-                if column.type in ("id", "text"):
+                if column.type == "number" and cells.count() > 1:
+                    arrays[f"level/{name}"] = np.array([cells.mean(), cells.std()])
+                elif column.type == "time" and cells.count():
+                    arrays[f"latest/{name}"] = np.array([cells.nlargest(WILD_DATES).min().value])
+                elif column.type in ("id", "text"):
                     counts = cells.value_counts().sort_index()
                     arrays[f"values/{name}"] = pd.util.hash_array(counts.index.to_numpy(object))
                     arrays[f"counts/{name}"] = counts.to_numpy(np.int64)
@@ -59,6 +64,13 @@ class Sketch:
             elif kind == "empty" and abs(now - before) >= NOTABLE:
                 told = f"{name}: {now[0]:.0%} empty, from {before[0]:.0%}"
                 changes.append((told, now[0] - before[0] > MORE_EMPTY))
+            elif kind == "level" and (moved := abs(now[0] - before[0])) > NOTABLE * before[1]:
+                changes.append(
+                    (f"{name}: a mean of {now[0]:.4g}, from {before[0]:.4g}", moved > before[1] > 0)
+                )
+            elif kind == "latest" and now < before:
+                ends = (f"{pd.Timestamp(each[0]):%Y-%m-%d %H:%M}" for each in (now, before))
+                changes.append((f"{name}: it ends earlier, near {' and not '.join(ends)}", True))
             elif kind == "values":
                 changes += self._shift(old, name)
         collapse = next((told for told, collapsed in changes if collapsed), None)

@@ -8,7 +8,7 @@ RECBOLE = [".inter", ".item", ".user"]
 MOVIELENS = [".dat", ".data", ".base", ".test"]
 DELIMITED = [".csv", ".tsv", ".txt", *RECBOLE, *MOVIELENS]
 SUFFIXES = [*DELIMITED, ".jsonl", ".ndjson", ".parquet", ".xlsx"]
-STRAY = ".", "~$", "_"  # hidden, Excel's lock on an open workbook, and marks such as _SUCCESS
+STRAY = ".", "~$", "_", "readme", "license"  # `~$` is an open workbook's lock, and `_` a mark
 
 
 def format_of(file: PurePath) -> str:
@@ -20,7 +20,7 @@ def format_of(file: PurePath) -> str:
 
 
 def is_table(file: PurePath) -> bool:
-    return format_of(file) in SUFFIXES and not file.name.startswith(STRAY)
+    return format_of(file) in SUFFIXES and not file.name.lower().startswith(STRAY)
 
 
 def packed_name(file: str, among: list[str]) -> str:

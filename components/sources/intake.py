@@ -11,7 +11,8 @@ from bakeoff.components.sources.ids import as_ids
 from bakeoff.components.sources.reader import find_header, read_blocks
 from bakeoff.components.sources.schema import FILE, Table, WideTable
 
-LATEST = 0.999  # the window ends at this quantile, so that a few wild dates cannot empty it
+USUAL = 0.98  # a date more than a window past this quantile is wild, and does not move the window
+FIRST_CLOCK = pd.Timestamp("1975", tz="UTC")
 
 
 class Counts(Record):
@@ -43,10 +44,14 @@ def take_in(files: list[Path], table: Table) -> tuple[pd.DataFrame, dict[str, in
     counts = {"rows read": len(rows) + empty, "empty rows left out": empty}
     if table.key:
         keys = cells[list(table.key)].reset_index(drop=True).apply(as_ids)
+        keys = keys.mask(keys.isin(["NULL", "null", r"\N"]))
         repeats = keys.duplicated(keep="last") & keys.notna().all(axis="columns")
         rows, counts["repeats of a key left out"] = rows[~repeats], int(repeats.sum())
     if table.window_days:
-        start = rows["time"].quantile(LATEST, "lower") - pd.Timedelta(days=table.window_days)
+        window, times = pd.Timedelta(days=table.window_days), rows["time"]
+        if times.max() < FIRST_CLOCK:
+            raise UserError(f"{table.source}: window_days needs dates, and its times are a counter")
+        start = times[times <= times.quantile(USUAL, "lower") + window].max() - window
         old = rows["time"] < start
         rows, counts["rows before the window left out"] = rows[~old], int(old.sum())
     return rows.reset_index(drop=True), counts

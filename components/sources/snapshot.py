@@ -1,6 +1,7 @@
 """Copies a source as it is now, for DVC to version: its tables, or its pictures packed."""
 
 import glob
+import logging
 import shutil
 import zipfile
 from collections.abc import Iterable
@@ -15,6 +16,20 @@ from bakeoff.components.sources.folders import image_files, walk
 from bakeoff.components.sources.formats import is_table, packed_name
 from bakeoff.components.sources.schema import Pictures, Table
 
+log = logging.getLogger(__name__)
+UNREAD = {
+    ".zst",
+    ".lz4",
+    ".7z",
+    ".rar",
+    ".tar",
+    ".xls",
+    ".ods",
+    ".json",
+    ".avro",
+    ".orc",
+    ".feather",
+}
 EXAMPLE = "example:"
 TMDB = "tmdb:"
 SQLITE = "sqlite:///"
@@ -34,7 +49,10 @@ def table_files(source: str, root: Path) -> list[Path]:
         return [path]
     pattern = str(Path(source).expanduser())
     matched = (root / name for name in glob.glob(pattern, root_dir=root, recursive=True))  # noqa: PTH207
-    files = sorted(file for file in (walk(path) if path.is_dir() else matched) if is_table(file))
+    found = sorted(walk(path) if path.is_dir() else matched)
+    files = list(filter(is_table, found))
+    if files and (others := [each.name for each in found if each.suffix.lower() in UNREAD]):
+        log.warning("%s: these are not in a format that is read: %s", source, ", ".join(others[:5]))
     if not files:
         lack = "it has no table in it" if path.is_dir() else "there is no such file"
         raise UserError(f"cannot read {source}: {lack}")
@@ -55,7 +73,11 @@ def source_version(table: Table, root: Path) -> str:
     try:
         if isinstance(table, Pictures) and not source.startswith(TMDB):
             return digests.of_files(path, image_files(path))
-        files = [path] if is_remote(source) else table_files(source, root)
+        files = (
+            [path, *path.parent.glob(f"{glob.escape(path.name)}-wal")]
+            if is_remote(source)
+            else table_files(source, root)
+        )
         for file in files:
             limits.refuse_past(limits.FILE_BYTES, file.stat().st_size, str(file), "bytes")
         return digests.of_text(source, *(file.name + digests.of_file(file) for file in files))

@@ -17,6 +17,7 @@ DAY_OR_MONTH = r"\d\d?[-/.]\d\d?[-/.]"
 SAMPLE = 1000
 SLICE = 250_000  # pandas makes a Python object of each date that it parses
 MOST_SPELLINGS = 4
+COMPACT = {6: "%Y%m", 8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 ISO = "ISO8601"
 
 
@@ -48,12 +49,11 @@ def as_times(text: "pd.Series[str]", column: Column, table: Table) -> "pd.Series
 def _from_numbers(text: "pd.Series[str]", numbers: "pd.Series[float]") -> "pd.Series[pd.Timestamp]":
     """Dates such as 20240305, a workbook's days, or else Unix time or a counter."""
     low, high = numbers.min(), numbers.max()
-    if (
-        low >= 1900_00_00
-        and high < 2200_00_00
-        and (dates := _parse_dates(text, "%Y%m%d")).count() == numbers.count()
-    ):
-        return dates
+    for digits, spelling in COMPACT.items():
+        if low / 10 ** (digits - 4) >= 1900 and high / 10 ** (digits - 4) < 2200:
+            dates = _parse_dates(text, spelling)
+            if dates.count() == numbers.count():
+                return dates
     if EXCEL_DAYS[0] < low and high < EXCEL_DAYS[1]:
         return pd.to_datetime(
             (numbers - UNIX_EPOCH_IN_EXCEL) * 86_400, unit="s", utc=True

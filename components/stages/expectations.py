@@ -118,6 +118,7 @@ def _own_rule(asked: dict[str, Any], tables: list[Table]) -> tuple[Table, Rule]:
         names = {column.header: column.name for column in table.columns}
         header = find_header(str(asked["column"]), names, f"{WHERE}: among the columns with a role")
         asked["column"] = names[header]
+        asked |= _in_its_type(asked, next(each for each in table.columns if each.header == header))
     try:
         rule = Rule(
             header, kinds[kind](**asked), f"fails {kind}" + (f" ({terms})" if terms else "")
@@ -125,6 +126,14 @@ def _own_rule(asked: dict[str, Any], tables: list[Table]) -> tuple[Table, Rule]:
     except ValueError as error:
         raise UserError(f"{WHERE}, {kind}: {' '.join(str(error).split())}") from None
     return table, replace(rule, lenient="mostly" in asked)
+
+
+def _in_its_type(asked: dict[str, Any], column: Column) -> dict[str, Any]:
+    """Ids are text, so `15` would match none. A date is midnight in UTC."""
+    if column.type in ("id", "text", "prose") and "value_set" in asked:
+        return {"value_set": list(map(str, asked["value_set"]))}
+    bounds = [key for key in ("min_value", "max_value") if key in asked and column.type == "time"]
+    return {key: pd.to_datetime(str(asked[key]), utc=True).to_pydatetime() for key in bounds}
 
 
 def _strays(column: Column) -> str:

@@ -22,6 +22,8 @@ from bakeoff.components.tasks.saved import load_model, save_model
 from bakeoff.components.tracking.champion import EVALUATION, SAVED_MODEL, SKETCH, TWIN
 from bakeoff.components.tracking.gate import Decision, Evidence, NewRows, decide
 
+FAR_BELOW = 0.15  # of the champion's score
+
 
 class Winner:
     def __init__(self, params: Params, dataset: Dataset, evaluation: Evaluation) -> None:
@@ -52,11 +54,15 @@ class Winner:
                 Sketch.load(files / SKETCH), gate.most_shrink_percent / 100
             )
             recipe = theirs.winner.training.recipe
-            found["same_model"] = (recipe.name, recipe.kind) == (self.recipe.name, self.recipe.kind)
+            found["same_model"] = (recipe.kind, recipe.settings) == (
+                self.recipe.kind,
+                self.recipe.settings,
+            )
             if (theirs.task, theirs.metric) == (ours.task, ours.metric) and not found["collapse"]:
                 if theirs.features_version == ours.features_version:
                     found["same_rows"] = self._on_validation(theirs)
                 else:
+                    found["below_record"] = self._is_far_below(theirs)
                     found["new_rows"] = self._on_new_rows(theirs, files)
         verdict, reason = decide(Evidence(ours.over_naive, **found), gate)
         return Decision(verdict=verdict, reason=reason, drift=drift)
@@ -67,6 +73,13 @@ class Winner:
         new, old = (each.winner.validation.metrics[each.metric].value for each in (ours, theirs))
         gaps = np.subtract(ours.resampled, theirs.resampled)
         return interval(ours.sign * (new - old), pd.Series(ours.sign * gaps))
+
+    def _is_far_below(self, theirs: Evaluation) -> bool:
+        new, old = (
+            each.winner.validation.metrics[each.metric] for each in (self.evaluation, theirs)
+        )
+        at_best = max(theirs.sign * new.low, theirs.sign * new.high)
+        return at_best < theirs.sign * old.value - FAR_BELOW * abs(old.value)
 
     def _on_new_rows(self, theirs: Evaluation, files: Path) -> NewRows | None:
         task, metric, sign = self.dataset.task, theirs.metric, theirs.sign

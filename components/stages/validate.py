@@ -54,7 +54,11 @@ def run(params: Params, name: str) -> None:
         raise UserError(
             "\n".join([f"the data of '{name}' failed validation.", *faults, hint, docs])
         )
-    Sketch.of(tables, frames).save(outputs.sketch)
+    kept = {key: frame.drop(list(left_out.get(key, ()))) for key, frame in frames.items()}
+    for table in tables:
+        if kept[table.name].empty:
+            raise UserError(f"{table.source}: every row is faulty, and would be left out")
+    Sketch.of(tables, kept).save(outputs.sketch)
     met = sum(len(result.results) for result in results.values())
     rows_of = {table: sorted(rows) for table, rows in left_out.items()}
     Passed(expectations=met, counts=counts, left_out=rows_of).write(outputs.validation)

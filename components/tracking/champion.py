@@ -20,18 +20,18 @@ SAVED_MODEL, TWIN, EVALUATION, SKETCH = "model", "twin", "evaluation.json", "ske
 # Tags on a version.
 CONTENT = "bakeoff.content"  # the hash of its saved model
 DECISION = "bakeoff.decision"
-PREDECESSOR = "bakeoff.predecessor"  # the version that it replaced
 # Tags on the registered model.
 LAST_CASE = "bakeoff.last_case"  # the hash of what the gate last judged
 LAST_VERSION = "bakeoff.last_version"
 REIGN = "bakeoff.reign"
-ROLLED_BACK = "bakeoff.rolled_back"  # a data version
+ROLLED_BACK = "bakeoff.rolled_back"  # data versions, parted by spaces
 
 
 class Reign(Record):
     version: str
     since: datetime
     why: str
+    earlier: list[str]  # the versions that a rollback goes back through, the nearest last
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ class Champion:
     version: str
     since: datetime
     why: str
+    earlier: list[str]
     tags: dict[str, str]
 
     @property
@@ -77,9 +78,10 @@ def find_champion(store: Store, dataset: str) -> Champion | None:
     live = store.client.get_model_version(dataset, number := str(model.aliases[ALIAS]))
     reign = Reign.model_validate_json(model.tags[REIGN]) if REIGN in model.tags else None
     if reign and reign.version == number:
-        return Champion(dataset, number, reign.since, reign.why, live.tags)
+        return Champion(dataset, number, reign.since, reign.why, reign.earlier, live.tags)
     moved = datetime.fromtimestamp(model.last_updated_timestamp / 1000, UTC)
-    return Champion(dataset, number, moved, "its alias was moved in MLflow", live.tags)
+    earlier = [each for each in (*reign.earlier, reign.version) if each != number] if reign else []
+    return Champion(dataset, number, moved, "its alias was moved in MLflow", earlier, live.tags)
 
 
 def find_challenger(store: Store, dataset: str) -> Challenger | None:

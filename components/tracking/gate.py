@@ -26,7 +26,8 @@ class NewRows:
     @property
     def collapsed(self) -> bool:
         lead = self.recorded - self.recorded_naive
-        fallen = self.champion.high < self.recorded - LOST_LEAD * lead
+        lost = self.recorded - self.champion.value
+        fallen = self.champion.high < self.recorded and lost > LOST_LEAD * lead
         return lead > 0 and fallen and self.champion.value - self.naive < KEPT_LEAD * lead
 
 
@@ -36,7 +37,8 @@ class Evidence:
 
     over_naive: Interval
     has_champion: bool = False
-    same_model: bool = False
+    same_model: bool = False  # of the same kind, with the same settings
+    below_record: bool = False  # its validation score is far below the champion's own
     rolled_back: bool = False  # a person took back a model from this very data
     collapse: str | None = None  # of the data, since the champion's
     same_rows: Interval | None = None  # over the champion's twin, on the validation rows they share
@@ -64,11 +66,14 @@ def _weigh(evidence: Evidence, gate: Gate) -> tuple[bool, str]:
     if evidence.collapse:
         return False, f"the data has collapsed: {evidence.collapse}"
     if gain := evidence.same_rows:
-        verdict = "clearly better" if gain.low > 0 else "not clearly better"
+        verdict = "not clearly better" if gain.high >= 0 else "clearly worse"
+        verdict = "clearly better" if gain.low > 0 else verdict
         return gain.low > 0, f"on the same validation rows it is {verdict}: {gain}"
     new = evidence.new_rows
     if new is None or new.units < gate.fewest_new:
         few = f"there are too few new cases to compare on ({new.units if new else 0})"
+        if evidence.same_model and evidence.below_record:
+            return False, f"{few}, and its validation score is far below the champion's"
         kin = "a refresh of the same model" if evidence.same_model else "another model"
         return evidence.same_model, f"{few}, and it is {kin}"
     if new.collapsed:

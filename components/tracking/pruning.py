@@ -15,7 +15,7 @@ def prune(store: Store, dataset: str, days: float) -> tuple[int, int]:
         return 0, 0
     live = tags.find_champion(store, dataset)
     kept = {*map(str, model.aliases.values()), model.tags.get(tags.LAST_VERSION)}
-    kept |= {live.tags.get(tags.PREDECESSOR)} if live else set()
+    kept |= set(live.earlier[-1:]) if live else set()
     versions = client.search_model_versions(f"name = '{dataset}'")
     old = [
         each

@@ -20,6 +20,7 @@ from bakeoff.components.tracking.gate import Decision
 from bakeoff.components.tracking.store import Store
 
 log = logging.getLogger(__name__)
+REMEMBERED = 100  # earlier champions, and rollbacks
 
 
 class Contender(Protocol):
@@ -55,7 +56,7 @@ def submit_winner(
             else _register(store, dataset, evaluation, run_id, content, contender())
         )
     if number != live:
-        rolled_back = model.tags.get(tags.ROLLED_BACK) == evaluation.data_version
+        rolled_back = evaluation.data_version in model.tags.get(tags.ROLLED_BACK, "").split()
         decision = contender().judge(files_of(store, name, live) if live else None, rolled_back)
         client.set_model_version_tag(name, number, tags.DECISION, decision.model_dump_json())
         client.set_model_version_tag(name, number, "gate", f"{decision.verdict}: {decision.reason}")
@@ -79,23 +80,27 @@ def promote(store: Store, dataset: str, number: str, why: str) -> None:
         usable = False
     if not usable:
         raise UserError(f"'{dataset}' has no version {number}, or its files are gone")
-    if (live := tags.find_champion(store, dataset)) and live.version != number:
-        store.client.set_model_version_tag(dataset, number, tags.PREDECESSOR, live.version)
-    _make_live(store, dataset, number, why)
+    live = tags.find_champion(store, dataset)
+    earlier = [each for each in (*live.earlier, live.version) if each != number] if live else []
+    _make_live(store, dataset, number, why, earlier)
 
 
 def roll_back(store: Store, dataset: str) -> None:
     """No model from the data of the one that is taken back is then promoted, but by a person."""
     live = tags.find_champion(store, dataset)
-    earlier = live and live.tags.get(tags.PREDECESSOR)
-    if not live or not earlier or earlier not in tags.versions_of(store, dataset):
+    present = tags.versions_of(store, dataset) if live else []
+    if not live or not (earlier := [each for each in live.earlier if each in present]):
         raise UserError(f"'{dataset}' has no earlier champion to go back to")
-    store.client.set_registered_model_tag(dataset, tags.ROLLED_BACK, live.tags.get("data_version"))
-    _make_live(store, dataset, earlier, f"version {live.version} was rolled back")
+    barred = store.client.get_registered_model(dataset).tags.get(tags.ROLLED_BACK, "").split()
+    barred = [*barred[-REMEMBERED:], live.tags.get("data_version", "")]
+    store.client.set_registered_model_tag(dataset, tags.ROLLED_BACK, " ".join(barred))
+    _make_live(store, dataset, earlier[-1], f"version {live.version} was rolled back", earlier[:-1])
 
 
-def _make_live(store: Store, dataset: str, number: str, why: str) -> None:
-    since = tags.Reign(version=number, since=datetime.now(UTC), why=why)
+def _make_live(store: Store, dataset: str, number: str, why: str, earlier: list[str]) -> None:
+    since = tags.Reign(
+        version=number, since=datetime.now(UTC), why=why, earlier=earlier[-REMEMBERED:]
+    )
     store.client.set_registered_model_tag(dataset, tags.REIGN, since.model_dump_json())
     store.client.set_registered_model_alias(dataset, ALIAS, number)
 

@@ -73,19 +73,18 @@ class Noisy(Network):
     def __init__(self):
         super().__init__()
         with seeded(0):
-            self.layers = torch.nn.Sequential(
-                torch.nn.Linear(4, 4), torch.nn.Dropout(0.5), torch.nn.Linear(4, 1)
-            )
+            layers = torch.nn.Conv2d(4, 4, 1), torch.nn.Dropout(0.5), torch.nn.Conv2d(4, 1, 3)
+        self.layers = torch.nn.Sequential(*layers).to(memory_format=torch.channels_last)
 
     def groups(self, steps):
         first, *rest = self.parameters()
         return [{"params": rest}, {"params": [first], "muon": True}]
 
     def sample(self, batch_size, random):
-        return self.tensor(random.random((batch_size, 4), "float32"))
+        return self.tensor(random.random((batch_size, 4, 3, 3), "float32"))
 
     def loss(self, batch):
-        return (self.layers(batch) - batch[:, :1]).square().mean()
+        return (self.layers(batch) - batch[:, :1, :1, :1]).square().mean()
 
 
 def test_a_training_that_is_cut_off_resumes_to_the_same_weights(tmp_path, monkeypatch):

@@ -74,6 +74,11 @@ def test_fresh_events_and_unavailable_items_take_effect_at_once(client, project)
         ({"json": {"user": "007", "k": 0}}, 422, "body.k"),
         ({"json": {"user": "007", "where": ["genre=horor"]}}, 400, "did you mean 'horror'"),
         ({"content": b"{", "headers": {"content-type": "application/json"}}, 422, "JSON"),
+        (
+            {"content": rb'{"\ud800": 1}', "headers": {"content-type": "application/json"}},
+            422,
+            "body",
+        ),
         ({"json": {}, "headers": {"host": "example.invalid"}}, 403, "only to localhost"),
         (
             {"json": {}, "headers": {"content-length": str(limits.REQUEST_BYTES + 1)}},

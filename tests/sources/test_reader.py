@@ -61,6 +61,7 @@ def test_a_typed_number_is_spelled_as_in_a_csv_file(tmp_path, suffix):
         ("t.csv", b"a,b\n1,2\n3,4\n5,6,7\n8,9\n", "row 4 has more cells"),
         ("t.csv", b"a,b\n" + b"1,2\n" * 200 + b"5,6,7\n", "row 202"),
         ("t.csv", b'a,b\n1,2\n3,"4\n5,6\n', "cannot be read"),
+        ("t.csv", b'a,b\n1,"12 inch\n' + b"2,x\n" * 200 + b'3,12"\n', "row 2 is not closed"),
         ("t.csv", b"a,b\n1,\x002\n", "NUL bytes"),
         ("t.parquet", b"a,b\n1,2\n", "cannot be read"),
         ("t.xlsx", b"a,b\n1,2\n", "cannot be read"),

@@ -98,7 +98,24 @@ def test_with_few_new_rows_only_a_refresh_is_promoted(folder):
     assert run(folder, few, {"knn": {"kind": "item_knn"}})[1].endswith(
         "(1), and it is another model"
     )
-    assert run(folder, few)[0] == 3
+    assert run(folder, few, {"ease": {"kind": "ease", "ridge": 1}})[0] == 1
+    assert run(folder, few)[0] == 4
+
+
+def test_a_stale_export_and_rescaled_ratings_are_held(folder):
+    assert "it ends earlier" in run(folder, LOG[STEP < 13])[1]
+    assert "'rating': a mean of" in run(folder, LOG[STEP < 14].assign(rating=LOG["rating"] * 20))[1]
+
+
+def test_rollbacks_go_ever_further_back_and_all_stand(folder):
+    store = Store(Project(folder))
+    assert [run(folder, LOG[steps > STEP])[0] for steps in (17, 20)] == [2, 3]
+    for _ in range(2):
+        registry.roll_back(store, "shop")
+    assert run(folder, LOG, gate={"fewest_new": 9}) == (
+        1,
+        "held: a model from this data was rolled back",
+    )
 
 
 def test_approval_waits_for_a_person_and_cleaning_spares_what_matters(folder):

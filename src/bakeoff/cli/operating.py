@@ -17,7 +17,7 @@ CACHES = ["refits", "heat-maps", "checkpoints"]
 
 def promote(
     dataset: Dataset = None,
-    version: Annotated[int | None, Option(help="By default, the latest winner.")] = None,
+    version: Annotated[int | None, Option(min=1, help="By default, the latest winner.")] = None,
 ) -> None:
     """Approve a version, or overrule the gate: make it the champion."""
     from bakeoff.components.tracking import champion, registry
@@ -51,6 +51,9 @@ def serve(
 
 def clean(
     days: Annotated[float, Option(min=0, help="Keep versions and runs younger than this.")] = 30,
+    snapshots: Annotated[
+        bool, Option("--snapshots", help="Also the data that no commit names.")
+    ] = False,
 ) -> None:
     """Delete old versions, runs and caches. The champion and its predecessor stay."""
     from dvc.repo import Repo
@@ -68,7 +71,9 @@ def clean(
         for cache in CACHES:
             shutil.rmtree(project.local(cache), ignore_errors=True)
         with Repo(str(project.root)) as repo:
-            if repo.config["cache"].get("dir"):
+            if not snapshots:
+                print("DVC's cache, with the data of earlier runs, stays. --snapshots clears it.")
+            elif repo.config["cache"].get("dir"):
                 print("DVC's cache may be shared with other projects, and is left alone.")
             else:
                 repo.gc(workspace=True, all_commits=True, all_experiments=True, force=True)

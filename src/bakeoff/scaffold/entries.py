@@ -1,5 +1,6 @@
 """A dataset and its models: an example's, or those proposed for the user's files."""
 
+import logging
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,12 +14,12 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from bakeoff.components.errors import UserError, unknown
 from bakeoff.components.params import NAME, NAME_RULE
 from bakeoff.components.sources.addresses import QUERY, is_remote, refuse_secrets
-from bakeoff.components.sources.folders import IMAGE_SUFFIXES, walk
 from bakeoff.components.sources.reader import header_key, read_table
 from bakeoff.components.sources.snapshot import SQLITE, copy_tables, source_path
 from bakeoff.components.tasks import find_task
 from bakeoff.components.tasks.task import Inputs
 
+log = logging.getLogger(__name__)
 TEMPLATES = Path(__file__).parents[1] / "templates"
 COMMENTS = {
     "predict": "the types that count as answers; the others only inform",
@@ -31,6 +32,8 @@ COMMENTS = {
     "tolerate": "percent of rows that may be faulty; they are left out, and counted",
     "label": "what to predict",
 }
+DATABASE = re.compile(r"(sqlite|postgresql|mysql|mariadb|mssql|oracle)[\w+]*://")
+KEY = re.compile(r"(^|[\W_])(?i:id|uuid|key)$|[a-z](Id|ID|Key)$")
 Entries = dict[str, dict[str, Any]]  # `datasets` and `models`
 
 
@@ -58,7 +61,8 @@ def proposed_entries(
         raise UserError(f"'{name}' cannot be a name: {NAME_RULE}")
     with TemporaryDirectory() as scratch:
         local = {
-            role: _local(source, role, Path(scratch, role)) for role, source in sources.items()
+            role: _local(source, role, task, Path(scratch, role))
+            for role, source in sources.items()
         }
         given = {path: sources[role] for role, path in local.items()}
         try:
@@ -75,6 +79,10 @@ def proposed_entries(
         several = len(list(Path(scratch).glob("data/files/*"))) > 1
         if exports and several and not exports.get("wide") and (key := _key(local["data"])):
             exports["key"] = key
+        elif exports and several:
+            log.warning(
+                "If these files can overlap, set `key` to the columns that tell rows apart."
+            )
     models = {
         f"{name}-{kind}": CommentedMap(dataset=name, kind=kind, **more)
         for kind, more in proposal.models.items()
@@ -84,12 +92,18 @@ def proposed_entries(
     return {"datasets": {name: _commented({"task": task, **proposal.settings})}, "models": models}
 
 
-def _local(source: str, role: str, scratch: Path) -> Path:
+def _local(source: str, role: str, task: str, scratch: Path) -> Path:
     """One file, or a folder of pictures, that a proposal can look at."""
     refuse_secrets(source)
     path = Path(source).expanduser()
+    if not QUERY.fullmatch(source) and (
+        DATABASE.match(source) or path.suffix in (".db", ".sqlite")
+    ):
+        raise UserError(
+            "for a database, give its URL, such as sqlite:///shop.db, and --query SELECT..."
+        )
     if not is_remote(source):
-        if path.is_file() or (path.is_dir() and (role == "images" or _has_pictures(path))):
+        if path.is_file() or (path.is_dir() and (role == "images" or task == "classify")):
             return path
         if role == "images":
             raise UserError(f"{source}: there is no such folder")
@@ -106,10 +120,6 @@ def _local(source: str, role: str, scratch: Path) -> Path:
     return scratch / "all.parquet"
 
 
-def _has_pictures(folder: Path) -> bool:
-    return any(file.suffix.lower() in IMAGE_SUFFIXES for file in walk(folder))
-
-
 def _spelled(source: str, root: Path) -> str:
     """As params.yaml needs it: relative to the project if it is inside, and else absolute."""
     query = QUERY.fullmatch(source)
@@ -124,9 +134,7 @@ def _spelled(source: str, root: Path) -> str:
 def _key(file: Path) -> list[str]:
     """A column of ids in which two rows agree only if they are the same row."""
     table = read_table(file).drop_duplicates()
-    named = (
-        header for header in table.columns if header_key(header).endswith(("id", "key", "number"))
-    )
+    named = (header for header in table.columns if KEY.search(header))
     return [header for header in named if table[header].is_unique][:1]
 
 

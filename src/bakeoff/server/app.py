@@ -56,15 +56,16 @@ def create_app(params: Params, token: str | None) -> FastAPI:
     app.state.live = live
 
     @app.exception_handler(UserError)
-    def refuse(_: Request, error: UserError) -> JSONResponse:
-        return JSONResponse({"detail": str(error)}, 400)
+    @app.exception_handler(UnicodeError)  # JSON can spell half a character
+    def refuse(_: Request, error: Exception) -> JSONResponse:
+        return _refusal(str(error), 400)
 
     @app.exception_handler(RequestValidationError)
     def explain(_: Request, error: RequestValidationError) -> JSONResponse:
         causes = (
             f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5]
         )
-        return JSONResponse({"detail": "; ".join(causes).replace("Value error, ", "")}, 422)
+        return _refusal("; ".join(causes).replace("Value error, ", ""), 422)
 
     @app.get("/health")
     def health() -> JSONResponse:
@@ -80,6 +81,10 @@ def create_app(params: Params, token: str | None) -> FastAPI:
         if {"recommend", "route"} & set(dataset.settings.verbs):
             _add_unavailable(app, live, dataset.name)
     return app
+
+
+def _refusal(cause: str, status: int) -> JSONResponse:
+    return JSONResponse({"detail": cause.encode(errors="replace").decode()}, status)
 
 
 def _add_query(app: FastAPI, live: Live, dataset: Dataset, verb: str) -> None:

@@ -52,7 +52,7 @@ class Live:
     def set_unavailable(self, name: str, items: list[str]) -> None:
         with self.lock:
             changed = self.unavailable | {name: items}
-            write_text(json.dumps(changed), self.unavailable_file)
+            write_text(json.dumps(changed, ensure_ascii=False), self.unavailable_file)
             self.unavailable = changed
 
     def _refresh(self, name: str) -> None:

@@ -23,11 +23,12 @@ class ScratchSettings(RegionSettings):
     PRESETS = {
         "paper": {"muon": 0, "learning_rate": 0.001, "smoothing": 0},
         "large": {
-            "width": 144,
+            "width": 192,
             "depth": 2,
-            "epochs": 60,
+            "epochs": 40,
             "batch_size": 512,
-            "erase": 0.5,
+            "muon": 300,
+            "erase": 0.25,
             "shift": 0.08,
         },
     }

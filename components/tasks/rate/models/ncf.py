@@ -28,6 +28,7 @@ class NCFSettings(InteractionSettings):
     SPACE = {"penalty": (0.02, 0.5)}
 
     interaction: InteractionKind = "product"
+    attributes: bool | None = True
     epochs: PositiveInt | None = 40
     dropout: float = Field(0, ge=0, lt=1)
     penalty: NonNegativeFloat = 0.15  # on the squared size of an example's two embeddings

@@ -22,6 +22,7 @@ LOTS = 2**48
 
 class NCFSettings(InteractionSettings, RecencySettings):
     negatives: PositiveInt = 24
+    patience: PositiveInt = 12
     learning_rate: PositiveFloat = 0.01
     weight_decay: NonNegativeFloat = 0.1
     half_life: PositiveFloat = 10
