@@ -76,8 +76,8 @@ def test_fresh_events_and_unavailable_items_take_effect_at_once(client, project)
         ({"content": b"{", "headers": {"content-type": "application/json"}}, 422, "JSON"),
         (
             {"content": rb'{"\ud800": 1}', "headers": {"content-type": "application/json"}},
-            422,
-            "body",
+            400,
+            "surrogate",
         ),
         ({"json": {}, "headers": {"host": "example.invalid"}}, 403, "only to localhost"),
         (

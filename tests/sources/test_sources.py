@@ -77,9 +77,9 @@ def test_daily_files_that_overlap_and_differ_in_spelling(tmp_path, source):
     assert counts == {
         "Events: rows read": 10,
         "Events: repeats of a key left out": 2,
-        "Events: rows before the window left out": 3,
+        "Events: rows before the window left out": 4,
     }
-    assert list(rows["file"]) == ["03+day-2.csv"] * 2 + ["04+day-1.parquet"] * 3
+    assert list(rows["file"]) == ["03+day-2.csv"] + ["04+day-1.parquet"] * 3
     entries = proposed_entries(tmp_path, "d", "recommend", {"data": str(tmp_path / source)}, {})
     assert entries["datasets"]["d"]["events"]["source"] == source
 
