@@ -24,11 +24,11 @@ def free_port():
         return str(listener.getsockname()[1])
 
 
-def until(condition, seconds=300):
+def until(condition, seconds=300, pause=0.5):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline
-        time.sleep(0.5)
+        time.sleep(pause)
     return found
 
 

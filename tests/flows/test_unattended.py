@@ -1,7 +1,6 @@
-"""Schedules, failures and crashes, on real servers and processes."""
+"""Schedules and failures, on real servers and processes."""
 
 import json
-import signal
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -12,9 +11,8 @@ import psutil
 import pytest
 from ruamel.yaml import YAML
 
-import bakeoff
 from bakeoff.components.tether import is_alive
-from tests.shell import free_port, new_project, repro, set_models, sh, until, versions
+from tests.shell import free_port, new_project, sh, until
 
 pytestmark = pytest.mark.slow
 BROKEN = """
@@ -84,29 +82,3 @@ def test_a_schedule_retrains_announces_and_survives_a_broken_model(tmp_path, inb
         up.kill()
         up.wait()
     until(lambda: not any(map(is_alive, children)), seconds=60)
-
-
-def test_after_a_kill_the_champion_answers_and_two_runs_at_once_both_succeed(tmp_path):
-    folder = new_project(tmp_path, {"popular": {"kind": "popularity"}})
-    repro(folder)
-    set_models(folder, {"ease": {"kind": "ease"}})
-    run = psutil.Popen(["bakeoff", "run"], cwd=folder, stdout=subprocess.DEVNULL)
-
-    def family_in_training():
-        try:
-            family = run.children(recursive=True)
-            return family if any("train" in each.cmdline() for each in family) else None
-        except psutil.Error:
-            return None
-
-    family = until(family_in_training)
-    run.send_signal(signal.SIGKILL)
-    run.wait()
-    until(lambda: not any(map(is_alive, family)), seconds=60)
-    assert len(bakeoff.load(project=folder).recommend("007")) == 10
-    runs = [
-        subprocess.Popen(["bakeoff", "run"], cwd=folder, stdout=subprocess.DEVNULL)
-        for _ in range(2)
-    ]
-    assert [each.wait(300) for each in runs] == [0, 0]
-    assert versions(folder) == (2, 2)

@@ -6,6 +6,7 @@ import pytest
 import bakeoff
 from bakeoff.components.report.page import render_report, verdict
 from bakeoff.components.tasks.results import Evaluation, Interval, Variant
+from bakeoff.components.tracking.status import Status
 from tests import synthetic
 from tests.shell import registry, sh
 
@@ -43,7 +44,7 @@ def test_a_blend_of_two_halves_wins_and_serves(tmp_path):
         for share, member in zip(recipe.shares, recipe.members, strict=True)
     )
     assert list(pd.read_csv(tmp_path / "rated.csv")["rating"]) == pytest.approx(list(expected))
-    assert "Predicted" in render_report([(evaluation, None)])
+    assert "Predicted" in render_report([Status(evaluation, None, None)])
 
 
 def test_the_report_compares_variants_and_has_the_papers_table(tmp_path):
@@ -55,7 +56,7 @@ def test_the_report_compares_variants_and_has_the_papers_table(tmp_path):
     evaluation = finish(tmp_path, None, models)
     (variant,) = evaluation.variants
     assert (variant.name, variant.base, variant.changes) == ("blind", "knn", {"neighbours": 1})
-    page = render_report([(evaluation, None)])
+    page = render_report([Status(evaluation, None, None)])
     for words in "Clearly worse.", "Liked or not", "By history length", "By item popularity":
         assert words in page
     assert len(bakeoff.load(model="blend", project=tmp_path).recommend("007")) == 10

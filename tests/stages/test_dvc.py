@@ -37,16 +37,15 @@ def test_a_rerun_does_nothing_and_registers_nothing(project):
 def test_a_setting_retrains_its_model_alone_and_going_back_uses_the_cache(project):
     set_models(project, MODELS | {"ease": {"kind": "ease", "ridge": 20}})
     assert repro(project) == {"train@ease", "evaluate@shop", "refit@shop"}
-    assert versions(project) == (2, 2)
-
-    registry(project).set_registered_model_alias("shop", "champion", "1")
-    repro(project)
-    assert versions(project) == (2, 1), "a person's choice of champion stands"
+    assert versions(project) == (2, 1), "it is not clearly better"
 
     registry(project).set_registered_model_alias("shop", "champion", "2")
+    repro(project)
+    assert versions(project) == (2, 2), "a person's choice of champion stands"
+
     set_models(project, MODELS)
     assert repro(project) == set()
-    assert versions(project) == (2, 1)
+    assert versions(project) == (2, 2)
 
 
 def test_a_dropped_loser_leaves_the_leaderboard_and_nothing_is_refitted(project):
@@ -87,14 +86,10 @@ def test_an_empty_store_is_filled_without_training(project):
     assert versions(project) == (1, 1)
 
 
-def test_lost_model_files_are_registered_again(finished, project):
-    (finished / "mlruns").rename(finished / "kept")  # where the copy's store points
-    try:
-        assert repro(project) == set()
-        assert versions(project) == (2, 2)
-    finally:
-        shutil.rmtree(finished / "mlruns", ignore_errors=True)
-        (finished / "kept").rename(finished / "mlruns")
+def test_lost_model_files_are_registered_again(project):
+    shutil.rmtree(project / "mlruns")
+    assert repro(project) == set()
+    assert versions(project) == (2, 2)
 
 
 def test_an_experiment_is_logged_and_leaves_the_champion_alone(project):

@@ -15,6 +15,7 @@ from bakeoff.components.errors import UserError
 from bakeoff.components.report.page import render_report
 from bakeoff.components.tasks.results import Evaluation
 from bakeoff.components.tasks.saved import load_answers
+from bakeoff.components.tracking.status import Status
 from tests import synthetic
 from tests.shell import registry, sh
 
@@ -134,7 +135,8 @@ def test_a_model_from_a_later_release_is_refused(folder, tmp_path):
 
 
 def test_the_report_has_every_section_needs_no_network_and_keeps_text_as_text(folder):
-    page = render_report([(Evaluation.read(folder / "data/bakeoff/shop/evaluation.json"), None)])
+    evaluation = Evaluation.read(folder / "data/bakeoff/shop/evaluation.json")
+    page = render_report([Status(evaluation, None, None)])
     assert {"Leaderboard", "Learning curves", "Data", "Sample users"} <= set(
         re.findall("<h2>(.*?)</h2>", page)
     )
