@@ -1,5 +1,6 @@
 """From a model's scores to each user's top k eligible items."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -9,7 +10,7 @@ from scipy.sparse import csr_array
 from bakeoff.components.errors import UserError
 from bakeoff.components.tasks.recommend.histories import Flags, Floats, Histories, Ints
 
-SCORES_AT_ONCE = 2**22
+SCORES_AT_ONCE = 2**21
 Scorer = Callable[[Histories], Floats]
 Places = tuple[Ints, Ints, Ints]  # rows, ranks and items
 
@@ -54,25 +55,39 @@ def top_k(
     parts = [(nothing, nothing, nothing, np.empty(0, np.float32))]
     batches = zip(past.batches(size), eligible.barred.batches(size), strict=True)
     for number, (batch, barred) in enumerate(batches):
-        scores = np.array(score(batch), np.float32)
+        scores = np.require(score(batch), np.float32, "W")
         if scores.shape != (len(batch), n_items):
             raise UserError(f"the model gave scores of shape {scores.shape}, not [users, items]")
         if not np.isfinite(scores).all():
             raise UserError("the model gave scores that are not finite")
-        scores[barred.rows, barred.items] = -np.inf
         if eligible.allowed is not None:
-            scores[:, ~eligible.allowed] = -np.inf
+            scores = np.where(eligible.allowed, scores, -np.inf)
+        hidden = scores[barred.rows, barred.items]
+        scores[barred.rows, barred.items] = -np.inf
         rows, ranks, items = _capped(scores, k, eligible.cap) if eligible.cap else best(scores, k)
         parts.append((rows + number * size, ranks, items, scores[rows, items]))
+        scores[barred.rows, barred.items] = hidden  # the array may be the model's own
     return Lists(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
 
 
 def best(scores: Floats, k: int) -> Places:
-    """The k highest of each row, leaving out minus infinity."""
-    k = min(k, scores.shape[1])
-    bar = np.maximum(np.partition(scores, -k)[:, [-k]], np.finfo(np.float32).min)
-    rows, items = np.divmod(np.flatnonzero(scores >= bar), scores.shape[1])
-    items = items[np.lexsort((-scores[rows, items], rows))]
+    """The k highest of each row, leaving out minus infinity.
+
+    Columns are dealt into piles, and only the piles with the k highest peaks are searched.
+    """
+    width = scores.shape[1]
+    k = min(k, width)
+    depth = max(math.isqrt(width // k) // 2, 1)
+    piles = width // depth
+    peaks = scores[:, : piles * depth].reshape(-1, depth, piles).max(axis=1)
+    rest = scores[:, piles * depth :]
+    peaks[:, : rest.shape[1]] = np.maximum(peaks[:, : rest.shape[1]], rest)
+    bar = np.maximum(np.partition(peaks, -k)[:, [-k]], np.finfo(np.float32).min)
+    rows, searched = np.divmod(np.flatnonzero(peaks >= bar), piles)
+    items = searched[:, None] + piles * np.arange(depth + 1)
+    high = (items < width) & (scores[rows[:, None], items.clip(max=width - 1)] >= bar[rows])
+    rows, items = rows[high.nonzero()[0]], items[high]
+    items = items[np.lexsort((items, -scores[rows, items], rows))]
     ranks = np.arange(len(rows)) - np.searchsorted(rows, rows)
     return rows[ranks < k], ranks[ranks < k], items[ranks < k]
 

@@ -69,3 +69,16 @@ def test_top_k_is_a_stable_sort_of_the_unseen_items(scores, seen, data):
 def test_scores_that_are_not_finite_fail():
     with pytest.raises(UserError, match="not finite"):
         ranked([[1, np.nan]], histories([]), k=1)
+
+
+@given(st.integers(0, 999), st.integers(1, 3000), st.integers(1, 60), st.sampled_from([2, 10**6]))
+def test_the_top_k_is_that_of_a_full_sort_and_leaves_the_scores_alone(seed, width, k, levels):
+    random = np.random.default_rng(seed)
+    scores = random.integers(levels, size=(3, width)).astype(np.float32)
+    seen = [random.integers(width, size=size) for size in (1, 5, 2 * width)]
+    before = scores.copy()
+    lists = top_k(lambda past: scores, histories(*seen), width, k)
+    assert (scores == before).all()
+    for row in range(3):
+        order = np.argsort(-scores[row], kind="stable")
+        assert list(lists.items[lists.rows == row]) == list(order[~np.isin(order, seen[row])][:k])

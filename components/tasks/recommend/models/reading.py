@@ -5,7 +5,7 @@ to pick the next few from among the items not yet seen. No event after the cut r
 """
 
 import math
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 import torch
@@ -73,6 +73,7 @@ class ReadingNetwork(Network[Batch]):
     """
 
     warm: Tensor
+    vectors: Tensor | None = None
 
     def __init__(
         self, settings: ReadingSettings, corpus: Corpus, tower: ItemTower, reader: nn.Module
@@ -147,8 +148,14 @@ class ReadingNetwork(Network[Batch]):
         return self.dropout(taste + ERA_SCALE * functional.embedding(past.eras, self.eras)), loss
 
     def item_vectors(self) -> Tensor:
-        vectors: Tensor = self.tower(self.warm)[0]
-        return vectors
+        """Kept until the network next changes its mode, as the weights stand still till then."""
+        if self.vectors is None:
+            self.vectors = self.tower(self.warm)[0].detach()
+        return self.vectors
+
+    def train(self, mode: bool = True) -> Self:
+        self.vectors = None
+        return super().train(mode)
 
     def forward(self, past: Histories) -> Tensor:
         """Scores [batch, items]."""
