@@ -9,6 +9,7 @@ from zoneinfo import available_timezones
 from pydantic import Field, field_validator
 from ruamel.yaml import YAML, YAMLError
 
+from bakeoff.components.cluster.settings import ClusterSettings
 from bakeoff.components.errors import UserError, unknown
 from bakeoff.components.project import Outputs, Project
 from bakeoff.components.settings import Settings
@@ -43,6 +44,7 @@ class Batch(Schedule):
 
 
 class _File(Settings):
+    cluster: ClusterSettings | None = None
     schedule: Schedule | None = None
     batches: list[Batch] = []
     notify: list[str] = []  # Prefect's notification blocks, such as slack-webhook/ops
@@ -92,6 +94,7 @@ class Params:
     schedule: Schedule | None = None
     batches: Sequence[Batch] = ()
     notify: Sequence[str] = ()
+    cluster: ClusterSettings | None = None
 
     def dataset(self, name: str | None = None, verb: str | None = None) -> Dataset:
         """The dataset of that name, or the only one; in either case, one that answers `verb`."""
@@ -133,7 +136,9 @@ def read_params(project: Project) -> Params:
         raise UserError(f"params.yaml is not valid YAML: {error}") from None
     datasets = {name: _dataset(project, name, raw) for name, raw in file.datasets.items()}
     entries = {name: _entry(project, name, raw, datasets) for name, raw in file.models.items()}
-    params = Params(project, datasets, entries, file.schedule, file.batches, file.notify)
+    params = Params(
+        project, datasets, entries, file.schedule, file.batches, file.notify, file.cluster
+    )
     for dataset in datasets.values():
         if not params.entries_of(dataset):
             raise UserError(f"params.yaml, models: none has `dataset: {dataset.name}`")

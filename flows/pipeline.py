@@ -80,8 +80,17 @@ def _tell(stage: str, news: "str | State[Any]") -> None:
         watcher(stage, news)
 
 
+class _Threads(ThreadPoolTaskRunner[Any]):
+    def duplicate(self) -> Any:
+        """Prefect calls this for each run. A stage that waits on a cluster needs no core here."""
+        with suppress(UserError):  # the run itself says what is wrong
+            if cluster := read_params(Project.find()).cluster:
+                return ThreadPoolTaskRunner(max(cluster.jobs, WORKERS))
+        return ThreadPoolTaskRunner(WORKERS)
+
+
 def task_runner() -> Any:
-    return ThreadPoolTaskRunner(max_workers=WORKERS)
+    return _Threads()
 
 
 @flow(task_runner=task_runner())

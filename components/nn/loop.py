@@ -4,11 +4,10 @@ import logging
 import math
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Generic
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from tqdm import tqdm
@@ -16,11 +15,13 @@ from tqdm import tqdm
 from bakeoff.components.errors import UserError
 from bakeoff.components.nn import checkpoint
 from bakeoff.components.nn.averaging import MovingAverage
+from bakeoff.components.nn.cards import own_card
 from bakeoff.components.nn.device import describe, pick_device
 from bakeoff.components.nn.network import Batch, Network
 from bakeoff.components.nn.progress import Epoch, Trial
 from bakeoff.components.nn.settings import LoopSettings
 from bakeoff.components.nn.step import Step
+from bakeoff.components.nn.team import Team
 
 log = logging.getLogger(__name__)
 MIN_STEPS = 20  # in an epoch, so that small data is not judged before it can have learned
@@ -38,13 +39,21 @@ def seeded(seed: int) -> Iterator[None]:
 def train(network: Network[Batch], settings: LoopSettings, trial: Trial) -> None:
     """Leave `network` with the averaged weights of its best epoch, and note the curve."""
     device = pick_device(settings.device)
-    trial.device = describe(device)
+    alone_on_a_gpu = device.type == "cuda" and Team(settings.workers).size == 1
+    with own_card() if alone_on_a_gpu else nullcontext():
+        _train(network, settings, trial, device)
+
+
+def _train(
+    network: Network[Batch], settings: LoopSettings, trial: Trial, device: torch.device
+) -> None:
     if settings.xavier:
         _initialise_xavier(network)
     network.to(device)
     with torch.no_grad():
         network.eval().settle()
     run, saved = _Run(network, settings, trial), time.monotonic()
+    trial.device = describe(device) + f" x {run.team.size}" * (run.team.size > 1)
     if trial.checkpoint:
         run.resume(trial.checkpoint)
     while not run.is_over:
@@ -63,7 +72,8 @@ class _Run(Generic[Batch]):
         self.steps = max(network.examples // settings.batch_size, MIN_STEPS)
         self.average = MovingAverage(network, settings.averaging)
         self.step = Step(network, settings, self.epochs * self.steps)
-        self.random = np.random.default_rng(trial.seed)
+        self.team = Team(settings.workers)
+        self.random = self.team.own_draws(trial.seed)
         self.best_score, self.best_epoch, self.best_state = -math.inf, 0, dict[str, Tensor]()
 
     @property
@@ -74,10 +84,11 @@ class _Run(Generic[Batch]):
     def train_epoch(self) -> float:
         network, epoch = self.network.train(), len(self.trial.curve) + 1
         total, label = torch.zeros((), device=network.device), f"epoch {epoch}/{self.epochs}"
+        share = math.ceil(self.settings.batch_size / self.team.size)
         for _ in tqdm(range(self.steps), label, leave=False, disable=None, unit="step"):
-            total += self.step(network.sample(self.settings.batch_size, self.random))
+            total += self.step(network.sample(share, self.random))
             self.average.update()
-        if not math.isfinite(loss := total.item() / self.steps):
+        if not math.isfinite(loss := self.team.mean(total) / self.steps):
             raise UserError(f"the loss became {loss} in epoch {epoch}. Lower learning_rate.")
         return loss
 
@@ -85,7 +96,7 @@ class _Run(Generic[Batch]):
         trial, epoch = self.trial, len(self.trial.curve) + 1
         with self.average.applied(), torch.no_grad():
             self.network.eval().settle()
-            score = trial.judge() if trial.judge else None
+            score = self.team.as_the_first_sees(trial.judge) if trial.judge else None
             gain = trial.sign * (score or 0)
             if (
                 score is None
@@ -98,7 +109,8 @@ class _Run(Generic[Batch]):
                 }
         trial.curve.append(Epoch(epoch=epoch, loss=loss, validation=score))
         verdict = "" if score is None else f", validation {score:.4f}"
-        log.info("epoch %d/%d: loss %.4f%s", epoch, self.epochs, loss, verdict)
+        if not self.team.rank:
+            log.info("epoch %d/%d: loss %.4f%s", epoch, self.epochs, loss, verdict)
 
     def save(self, file: Path) -> None:
         groups = {

@@ -19,5 +19,6 @@ class LoopSettings(Settings):
     l2: bool = False  # add the decay to the gradient (Adam), and not to the weights (AdamW)
     xavier: bool = False  # initialise dense, convolutional and recurrent layers Xavier's way
     averaging: float = Field(0.99, ge=0, lt=1)  # decay of the weights' moving average, per step
+    workers: PositiveInt = 1  # of a cluster, which share each batch
     device: DeviceName = "auto"
     precision: Precision = "auto"

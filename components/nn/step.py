@@ -14,6 +14,7 @@ from bakeoff.components.nn.device import half_type
 from bakeoff.components.nn.muon import Muon
 from bakeoff.components.nn.network import Batch, Network
 from bakeoff.components.nn.settings import LoopSettings
+from bakeoff.components.nn.team import Team
 
 WARM_UP = 0.05  # of the steps of an annealed run
 EAGER_STEPS = 3  # before a CUDA graph is recorded, so that all lazy set-up lies behind it
@@ -23,10 +24,12 @@ class Step(Generic[Batch]):
     """Call it with a batch, `steps` times in all. It returns the loss, still on the device."""
 
     def __init__(self, network: Network[Batch], settings: LoopSettings, steps: int) -> None:
-        self.network, device = network, network.device
+        self.network, device, team = network, network.device, Team(settings.workers)
+        self.loss = team.objective(network)
         self.half = half_type(device, settings.precision, network.heavy)
         self.scaler = torch.GradScaler(device.type, enabled=self.half is torch.float16)
-        replayed = network.replayable and device.type == "cuda" and not self.scaler.is_enabled()
+        plain = team.size == 1 and not self.scaler.is_enabled()
+        replayed = network.replayable and device.type == "cuda" and plain
         self.run = _Replay(self) if replayed else self.eagerly
 
         groups = [{"lr": settings.learning_rate} | group for group in network.groups(steps)]
@@ -79,7 +82,7 @@ class Step(Generic[Batch]):
 
     def eagerly(self, batch: Batch) -> Tensor:
         with torch.autocast(self.network.device.type, self.half, enabled=self.half is not None):
-            loss = self.network.loss(batch)
+            loss = self.loss(batch)
         for optimizer in self.optimizers:
             optimizer.zero_grad()
         torch.autograd.backward(self.scaler.scale(loss))

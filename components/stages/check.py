@@ -44,6 +44,8 @@ def _check_entry(params: Params, entry: Entry) -> None:
     from bakeoff.components.tasks.blend import Blend, BlendSettings  # imports numpy
 
     settings = entry.settings()
+    if getattr(settings, "workers", 1) > 1 and not params.cluster:
+        raise UserError(f"params.yaml, models.{entry.name}.workers: several need a `cluster`")
     if isinstance(settings, BlendSettings):
         rivals = params.entries_of(entry.dataset)
         names = [each.name for each in rivals if not issubclass(each.kind.model_class, Blend)]

@@ -44,11 +44,16 @@ class Kind:
             return ours
         return self._users_class(self.file)
 
+    @property
+    def own_files(self) -> list[Path]:
+        """A user's model and its local imports."""
+        return _own_files(self.file) if self.file else []
+
     def code_version(self) -> str:
         """A hash of the code that the model runs, whether ours or the user's."""
         if self.file is None:
             return imports.code_version([self.task.module_name(f"models.{self.name}")])
-        files = _own_files(self.file)
+        files = self.own_files
         ours = [name for file in files for name in imports.imported_by(file, self.file.parent)]
         return digests.of_text(
             digests.of_files(self.file.parent, files),
@@ -59,7 +64,7 @@ class Kind:
         """Copy a user's model and its local imports. Return the kind's name within `folder`."""
         if self.file is None:
             return self.name
-        for file in _own_files(self.file):
+        for file in self.own_files:
             copy = folder / file.relative_to(self.file.parent)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, copy)
