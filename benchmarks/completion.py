@@ -1,9 +1,8 @@
 """Times the `complete` task: beside HyperImpute, on a long file, and with its blocks folded.
 
-    python benchmarks/completion.py FOLDER [PYTHON]
+    python benchmarks/completion.py FOLDER
 
-FOLDER has a train.csv and a holes.csv, all of categories. PYTHON is the interpreter of an
-environment with hyperimpute==0.1.17, scikit-learn==1.5.2 and pandas==2.2.3.
+FOLDER has a train.csv and a holes.csv, all of categories.
 """
 
 import subprocess
@@ -17,6 +16,7 @@ import generated
 import pandas as pd
 import psutil
 import torch
+from environments import python_of
 
 from bakeoff.components.nn.repconv import RepConvBlock
 from bakeoff.components.sources.reader import read_verbatim
@@ -87,17 +87,16 @@ def folding(channels):
     print(f"five RepConv blocks of {channels} channels: {before / after:.2f} times as fast folded")
 
 
-def main(data, python=None):
+def main(data):
     holes, threads = pd.read_csv(data / "holes.csv", dtype=str), torch.get_num_threads()
     with TemporaryDirectory() as scratch:
         torch.set_num_threads(1)
         answers, ours = fit_and_fill(data, holes, Path(scratch))
         print(f"fit and fill, one thread: {ours:.1f} CPU seconds")
-        if python:
-            one = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-            printed = subprocess.check_output([python, "-c", PEER, data], cwd=scratch, env=one)
-            theirs = float(printed.split()[-1])
-            print(f"HyperImpute: {theirs:.1f} CPU seconds, {theirs / ours:.1f} times ours")
+        one = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+        peer = [python_of("hyperimpute"), "-c", PEER, data]
+        theirs = float(subprocess.check_output(peer, cwd=scratch, env=one).split()[-1])
+        print(f"HyperImpute: {theirs:.1f} CPU seconds, {theirs / ours:.1f} times ours")
         torch.set_num_threads(threads)
         table = pd.concat([holes] * 40)
         seconds = min(repeat(lambda: answers.complete(table), number=1, repeat=2))
@@ -109,4 +108,4 @@ def main(data, python=None):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve(), *sys.argv[2:])
+    main(Path(sys.argv[1]).resolve())

@@ -28,11 +28,12 @@ def prepare(rows: pd.DataFrame, settings: Events, seed: int) -> tuple[pd.DataFra
         pd.factorize(rows["type"].str.casefold(), sort=True) if settings.type else (0, [ONLY_TYPE])
     )
     types, predicted = _event_types(list(names), settings)
-    events = rows[["user", "item"]].assign(
+    ids = rows[["user", "item"]].astype("category")  # which sort and group far faster than text
+    events = ids.assign(
         rating=rows["rating"] if settings.rated else np.nan,
         time=rows["time"].dt.as_unit("ns").astype(np.int64) if settings.time else 0,
         type=codes,
-        tie=seeded_hash(rows[["user", "item"]], seed),
+        tie=seeded_hash(ids, seed),
     )
     events["seen"] = np.isin(types.names, types.seen)[events["type"]]
     events["wanted"] = np.isin(types.names, predicted)[events["type"]]
@@ -42,13 +43,15 @@ def prepare(rows: pd.DataFrame, settings: Events, seed: int) -> tuple[pd.DataFra
     # A view that bears the same time as its purchase may have come after it, and would give the
     # purchase away. So a user has one event with an item at one time: the one to predict, if any.
     moment = ["user", "item", "time"]
-    events["seen"] = events.groupby(moment)["seen"].transform("any")
-    events["rating"] = events.groupby([*moment, "type"])["rating"].transform("mean")
+    tied = events[events.duplicated(moment, keep=False)]
+    events.loc[tied.index, "seen"] = tied.groupby(moment)["seen"].transform("any")
+    events.loc[tied.index, "rating"] = tied.groupby([*moment, "type"])["rating"].transform("mean")
     events = events.drop_duplicates(moment)
     # An item that is seen cannot be recommended again, so only the first such event counts.
     events = events[~(events["seen"] & events.duplicated(["user", "item", "type", "seen"]))]
     events["wanted"] &= events.groupby(["user", "item"])["seen"].cumsum() <= events["seen"]
-    return events.drop(columns="tie").reset_index(drop=True), types
+    events = events.drop(columns="tie").astype({"user": "str", "item": "str"})
+    return events.reset_index(drop=True), types
 
 
 def _event_types(names: list[str], settings: Events) -> tuple[EventTypes, list[str]]:

@@ -96,6 +96,7 @@ def describe_stations(file: Path) -> dict[str, str]:
 
 def _key(table: pd.DataFrame, role: str, events_key: str, ids: "pd.Series[str]", file: Path) -> str:
     """The column that is named like the events', unless another holds far more of their ids."""
+    ids = ids.drop_duplicates()
     shares = {
         str(header): cells.isin(ids).mean() for header, cells in table.items() if cells.is_unique
     }

@@ -27,6 +27,7 @@ from bakeoff.components.tasks.recommend.models.vectors import cosines
 
 FADE = 0.8  # each coming event counts this much of the one before it
 ERA_SCALE = 3
+HEAVY_BATCH = 1024
 RECENCY_BANDS = 8
 RETURN_SCALE = 10  # the bonus must grow to several logits, in steps the size of the learning rate
 
@@ -81,6 +82,7 @@ class ReadingNetwork(Network[Batch]):
         super().__init__()
         self.settings, self.tower, self.reader = settings, tower, reader
         self.replayable = type(reader).__module__.startswith("bakeoff.")  # a user's own may wait
+        self.heavy = settings.batch_size >= HEAVY_BATCH
         self.sampler = CutSampler(corpus, settings.horizon, settings.evenness, settings.negatives)
         self.encoder = PastEncoder(corpus, settings.width, settings.window, settings.dropout)
         self.dropout = nn.Dropout(settings.dropout)
