@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test test-slow lint install
+.PHONY: run test test-slow lint benchmark install
 
 run: install .git
 	@$(BIN)/bakeoff run movies
@@ -21,6 +21,14 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+benchmark: export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.uv/bin:$(PATH)
+benchmark: install
+	python benchmarks/peers.py
+	python benchmarks/scale.py
+	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && \
+		python benchmarks/interfaces.py "$$scratch/examples" && \
+		python benchmarks/serving.py "$$scratch/examples"
 
 install: $(INSTALLED)
 

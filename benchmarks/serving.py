@@ -2,58 +2,32 @@
 
     python benchmarks/serving.py PROJECT
 
-The project needs one `recommend` dataset whose champion has a predecessor. It ends as it began.
+It works on a copy of a project that has run the `movies` example.
 """
 
-import http.client
 import json
-import os
-import socket
+import shutil
 import subprocess
 import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import chdir
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
-import psutil
+from loopback import ask, connect, server
+from ruamel.yaml import YAML
 
 import bakeoff
-from bakeoff.components.params import read_params
-from bakeoff.components.project import Project
-from bakeoff.flows.processes import stop
 
+NAME = "movies"
 REQUESTS, CLIENTS, TIMED = 10_000, 4, 500
 
 
-@contextmanager
-def server(*command):
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        port = listener.getsockname()[1]
-    process = psutil.Popen(
-        [*command, "--port", str(port)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    try:
-        while process.poll() is None:
-            with suppress(OSError):
-                if ask(http.client.HTTPConnection("127.0.0.1", port), "/health")[0] == 200:
-                    break
-            time.sleep(0.5)
-        yield port
-    finally:
-        stop(process)
-
-
-def ask(connection, path, body=None):
-    headers = {"Content-Type": "application/json"}
-    connection.request("POST" if body else "GET", path, body and json.dumps(body).encode(), headers)
-    answer = connection.getresponse()
-    return answer.status, answer.read()
-
-
 def latencies(port, path, bodies):
-    connection, times = http.client.HTTPConnection("127.0.0.1", port), []
+    connection, times = connect(port), []
     for body in bodies:
         start = time.perf_counter()
         status, content = ask(connection, path, body)
@@ -67,7 +41,7 @@ def under_load(port, path, users):
     seen, changing = Counter(), True
 
     def client(number):
-        connection, own = http.client.HTTPConnection("127.0.0.1", port), Counter()
+        connection, own = connect(port), Counter()
         while changing or own.total() < REQUESTS / CLIENTS:
             status, content = ask(
                 connection, path, {"user": users[(number + own.total()) % len(users)]}
@@ -78,31 +52,45 @@ def under_load(port, path, users):
     with ThreadPoolExecutor(CLIENTS) as pool:
         clients = [pool.submit(client, number) for number in range(CLIENTS)]
         try:
-            for command in "rollback", "promote":
-                subprocess.run(["bakeoff", command], check=True, stdout=subprocess.DEVNULL)
+            for arguments in ["rollback"], ["promote", "--version", "1"]:
+                change(*arguments)
                 time.sleep(6)
         finally:
             changing = False
     return sum((each.result() for each in clients), seen)
 
 
-def main(folder):
-    os.chdir(folder)
-    name = read_params(Project.find()).dataset().name
+def add_a_predecessor():
+    """A version of `ease` alone is live for a moment, and then version 1 again."""
+    params = YAML(typ="safe").load(Path("params.yaml"))
+    params["datasets"] = {NAME: params["datasets"][NAME]}
+    params["models"] = {"ease": {"dataset": NAME, "kind": "ease"}}
+    YAML().dump(params, Path("params.yaml"))
+    subprocess.run(["dvc", "repro", "-q"], check=True, capture_output=True)
+    change("promote")
+    change("promote", "--version", "1")
+
+
+def change(*arguments):
+    subprocess.run(["bakeoff", *arguments], check=True, stdout=subprocess.DEVNULL)
+
+
+def main():
+    add_a_predecessor()
     users = list(np.resize(bakeoff.load().corpus.user_ids, TIMED))
-    mlflow = "mlflow", "models", "serve", "-m", f"models:/{name}@champion", "--env-manager", "local"
+    mlflow = "mlflow", "models", "serve", "-m", f"models:/{NAME}@champion", "--env-manager", "local"
     with server(*mlflow) as port:
         theirs = latencies(
             port, "/invocations", [{"dataframe_records": [{"user": each}]} for each in users]
         )
     with server("bakeoff", "serve") as port:
-        ours = latencies(port, f"/{name}/recommend", [{"user": each} for each in users])
+        ours = latencies(port, f"/{NAME}/recommend", [{"user": each} for each in users])
         for label, (median, slow) in ("bakeoff serve", ours), ("mlflow models serve", theirs):
             print(f"{label}: median {median:.1f} ms, p99 {slow:.1f} ms")
-        print(
-            "requests by status and version:", dict(under_load(port, f"/{name}/recommend", users))
-        )
+        seen = under_load(port, f"/{NAME}/recommend", users)
+        print("requests by status and version:", dict(seen))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    with TemporaryDirectory() as scratch, chdir(shutil.copytree(sys.argv[1], f"{scratch}/copy")):
+        main()
