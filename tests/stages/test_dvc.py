@@ -45,7 +45,8 @@ def test_a_setting_retrains_its_model_alone_and_going_back_uses_the_cache(projec
 
     set_models(project, MODELS)
     assert repro(project) == set()
-    assert versions(project) == (2, 2)
+    assert versions(project) == (2, 1), "the first version wins its place back"
+    assert "clearly better" in registry(project).get_model_version("shop", "1").tags["gate"]
 
 
 def test_a_dropped_loser_leaves_the_leaderboard_and_nothing_is_refitted(project):

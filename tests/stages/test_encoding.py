@@ -50,6 +50,7 @@ def test_vectors_follow_the_content_and_reach_the_hybrid(folder):
     model.fit(Trial())
     before = model.score(corpus.histories)
     model.network.tower.vectors.zero_()
+    model.network.eval()  # which makes it work out its item vectors anew
     assert not np.allclose(model.score(corpus.histories), before, atol=1e-3)
 
 
