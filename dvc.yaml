@@ -109,8 +109,12 @@ stages:
     foreach: ${datasets}
     do:
       cmd: bakeoff stage register ${key}
-      always_changed: true
       deps:
         - data/bakeoff/${key}/evaluation.json
         - data/bakeoff/${key}/sketch.safetensors
         - data/bakeoff/${key}/refit
+      outs:
+        # An empty mark, which `check` takes away when MLflow lacks something.
+        # With `persist`, DVC then runs the stage, and does not just restore the mark.
+        - data/bakeoff/${key}/registered:
+            persist: true

@@ -28,6 +28,7 @@ class Outputs:
         self.leaderboard = folder / "leaderboard.csv"
         self.curves = folder / "curves"
         self.refit = folder / "refit"
+        self.registered = folder / "registered"
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ def set_models(folder, models):
 
 
 def repro(folder, **options):
-    """Run `dvc repro`. Return the stages that ran, but for the two that always do."""
+    """Run `dvc repro`. Return the stages that ran, but for `check` and `register`."""
     ran = re.findall(r"^Running stage '(.*)':", sh(folder, "dvc", "repro", **options), re.M)
     return set(ran) - {"check", "register@shop"}
 

@@ -19,6 +19,7 @@ def run(params: Params) -> None:
         for stage in fingerprints.TASK_PARTS.keys() - {"train"}:
             fingerprints.of_stage(stage, dataset, project).write(project.fingerprint(stage, name))
     _remove_dropped_entries(params)
+    _reopen_registration(params)
 
 
 def check_settings(params: Params) -> None:
@@ -51,6 +52,15 @@ def _check_entry(params: Params, entry: Entry) -> None:
         names = [each.name for each in rivals if not issubclass(each.kind.model_class, Blend)]
         for name in set(settings.of or ()) - set(names):
             raise UserError(f"params.yaml, models.{entry.name}.of: {unknown('model', name, names)}")
+
+
+def _reopen_registration(params: Params) -> None:
+    """DVC cannot see into MLflow. Asking it here, once for all datasets, saves a process each."""
+    if marked := [each for each in params.datasets.values() if each.outputs.registered.exists()]:
+        from bakeoff.components.stages.register import still_due  # imports MLflow
+
+        for dataset in still_due(params.project, marked):
+            dataset.outputs.registered.unlink()
 
 
 def _remove_dropped_entries(params: Params) -> None:

@@ -1,6 +1,6 @@
 """Brings MLflow up to date: a run for each model, and the refitted winner, before the gate.
 
-It runs every time, because only the store knows what it lacks, and adds only that.
+It adds only what the store lacks, and leaves an empty mark for DVC.
 """
 
 import logging
@@ -8,11 +8,11 @@ import os
 from functools import partial
 
 from bakeoff.components.params import Dataset, Params
-from bakeoff.components.project import FROZEN
+from bakeoff.components.project import FROZEN, Project
 from bakeoff.components.tasks.results import Evaluation
 from bakeoff.components.tracking.champion import find_champion
-from bakeoff.components.tracking.registry import Contender, submit_winner
-from bakeoff.components.tracking.runs import log_runs
+from bakeoff.components.tracking.registry import Case, Contender, submit_winner
+from bakeoff.components.tracking.runs import has_runs, log_runs
 from bakeoff.components.tracking.store import Store
 
 log = logging.getLogger(__name__)
@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 def run(params: Params, name: str) -> None:
     dataset = params.dataset(name)
+    dataset.outputs.registered.unlink(missing_ok=True)
     evaluation = Evaluation.read(dataset.outputs.evaluation)
     store = Store(params.project)
     run_ids = log_runs(store, evaluation)
@@ -32,6 +33,23 @@ def run(params: Params, name: str) -> None:
         submit_winner(
             store, dataset, evaluation, run_id, partial(_contender, params, dataset, evaluation)
         )
+    dataset.outputs.registered.touch()
+
+
+def still_due(project: Project, datasets: list[Dataset]) -> list[Dataset]:
+    """A server is not asked: if it were down, the stages before this one would wait for it."""
+    store = Store(project)
+    if store.shared_uri or not store.exists:
+        return datasets
+    return [dataset for dataset in datasets if not _is_up_to_date(store, dataset)]
+
+
+def _is_up_to_date(store: Store, dataset: Dataset) -> bool:
+    try:
+        evaluation = Evaluation.read(dataset.outputs.evaluation)
+        return has_runs(store, evaluation) and Case(store, dataset, evaluation).was_judged
+    except Exception:  # if it lasts, the stage itself reports it, and fails this dataset alone
+        return False
 
 
 def _contender(params: Params, dataset: Dataset, evaluation: Evaluation) -> Contender:

@@ -30,6 +30,26 @@ class Contender(Protocol):
     def judge(self, champion_files: Path | None, rolled_back: bool) -> Decision: ...
 
 
+class Case:
+    """A dataset's refitted winner, and what the registry has of it."""
+
+    def __init__(self, store: Store, dataset: Dataset, evaluation: Evaluation) -> None:
+        name, refit = dataset.name, digests.of_folder(dataset.outputs.refit)
+        self.content = digests.of_text(refit, evaluation.features_version)
+        self.digest = digests.of_text(self.content, dataset.settings.gate.model_dump_json())
+        self.model = registered_model(store, name)
+        self.tags: dict[str, str] = self.model.tags if self.model else {}
+        live = self.model.aliases.get(ALIAS) if self.model else None
+        self.live = str(live) if live and has_files(store, name, live) else None
+        query = f"name = '{name}' and tag.`{tags.CONTENT}` = '{self.content}'"
+        alike = (str(each.version) for each in store.client.search_model_versions(query))
+        self.version = next((each for each in alike if has_files(store, name, each)), None)
+
+    @property
+    def was_judged(self) -> bool:
+        return self.tags.get(tags.LAST_CASE) == self.digest and bool(self.live and self.version)
+
+
 def submit_winner(
     store: Store,
     dataset: Dataset,
@@ -38,26 +58,20 @@ def submit_winner(
     contender: Callable[[], Contender],
 ) -> None:
     """A winner that was already judged changes nothing, so a person's choice of alias stands."""
-    client, name = store.client, dataset.name
-    content = digests.of_text(digests.of_folder(dataset.outputs.refit), evaluation.features_version)
-    case = digests.of_text(content, dataset.settings.gate.model_dump_json())
-    model = registered_model(store, name) or client.create_registered_model(name)
-    live = model.aliases.get(ALIAS)
-    live = str(live) if live and has_files(store, name, live) else None
-    alike = client.search_model_versions(f"name = '{name}' and tag.`{tags.CONTENT}` = '{content}'")
-    known = [str(each.version) for each in alike if has_files(store, name, each.version)]
-    if model.tags.get(tags.LAST_CASE) == case and live and known:
-        log.info("nothing new to register; the champion is version %s", live)
+    client, name, case = store.client, dataset.name, Case(store, dataset, evaluation)
+    if case.was_judged:
+        log.info("nothing new to register; the champion is version %s", case.live)
         return
+    if not case.model:
+        client.create_registered_model(name)
     with store.current(name):
-        number = (
-            known[0]
-            if known
-            else _register(store, dataset, evaluation, run_id, content, contender())
+        number = case.version or _register(
+            store, dataset, evaluation, run_id, case.content, contender()
         )
-    if number != live:
-        rolled_back = evaluation.data_version in model.tags.get(tags.ROLLED_BACK, "").split()
-        decision = contender().judge(files_of(store, name, live) if live else None, rolled_back)
+    if number != case.live:
+        rolled_back = evaluation.data_version in case.tags.get(tags.ROLLED_BACK, "").split()
+        champion_files = files_of(store, name, case.live) if case.live else None
+        decision = contender().judge(champion_files, rolled_back)
         client.set_model_version_tag(name, number, tags.DECISION, decision.model_dump_json())
         client.set_model_version_tag(name, number, "gate", f"{decision.verdict}: {decision.reason}")
         if decision.verdict == "promoted":
@@ -70,7 +84,7 @@ def submit_winner(
             decision.reason,
         )
     client.set_registered_model_tag(name, tags.LAST_VERSION, number)
-    client.set_registered_model_tag(name, tags.LAST_CASE, case)
+    client.set_registered_model_tag(name, tags.LAST_CASE, case.digest)
 
 
 def promote(store: Store, dataset: str, number: str, why: str) -> None:

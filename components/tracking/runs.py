@@ -23,14 +23,8 @@ def log_runs(store: Store, evaluation: Evaluation) -> dict[str, str]:
     for run in client.search_runs([experiment], unfinished):  # ours, and left open by a crash
         client.set_terminated(run.info.run_id, "KILLED")
     for standing in evaluation.standings:
-        key = digests.of_text(
-            evaluation.data_version,
-            standing.training.model_dump_json(),
-            str([standing.validation.by_seed, standing.test.by_seed]),
-        )
-        query = f"tags.`{KEY_TAG}` = '{key}' and attributes.status = 'FINISHED'"
-        if found := client.search_runs([experiment], query):
-            run_ids[standing.name] = found[0].info.run_id
+        if found := _find_run(client, experiment, key := _key(evaluation, standing)):
+            run_ids[standing.name] = found
             continue
         recipe = standing.training.recipe
         tags = {
@@ -50,6 +44,26 @@ def log_runs(store: Store, evaluation: Evaluation) -> dict[str, str]:
         client.set_terminated(run.info.run_id)
         log.info("logged %s", standing.name)
     return run_ids
+
+
+def has_runs(store: Store, evaluation: Evaluation) -> bool:
+    experiment = store.experiment_id(evaluation.dataset)
+    keys = (_key(evaluation, standing) for standing in evaluation.standings)
+    return all(_find_run(store.client, experiment, key) for key in keys)
+
+
+def _key(evaluation: Evaluation, standing: Standing) -> str:
+    return digests.of_text(
+        evaluation.data_version,
+        standing.training.model_dump_json(),
+        str([standing.validation.by_seed, standing.test.by_seed]),
+    )
+
+
+def _find_run(client: MlflowClient, experiment: str, key: str) -> str | None:
+    query = f"tags.`{KEY_TAG}` = '{key}' and attributes.status = 'FINISHED'"
+    found = client.search_runs([experiment], query)
+    return str(found[0].info.run_id) if found else None
 
 
 def _log_standing(client: MlflowClient, run_id: str, standing: Standing, metric: str) -> None:

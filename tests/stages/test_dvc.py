@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 
 import pytest
@@ -29,9 +30,21 @@ def project(finished, tmp_path):
 
 
 def test_a_rerun_does_nothing_and_registers_nothing(project):
-    assert repro(project) == set()
+    assert re.findall("Running stage '(.*)'", sh(project, "dvc", "repro")) == ["check"]
     assert versions(project) == (1, 1)
     assert len(registry(project).search_runs(["1"])) == 2
+
+
+def test_a_deleted_run_and_a_deleted_alias_are_put_back_and_the_lock_file_stays(project):
+    lock, client = (project / "dvc.lock").read_text(), registry(project)
+    client.delete_run(client.search_runs(["1"])[0].info.run_id)
+    assert repro(project) == set()
+    assert len(client.search_runs(["1"])) == 2
+
+    client.delete_registered_model_alias("shop", "champion")
+    assert repro(project) == set()
+    assert versions(project) == (1, 1)
+    assert (project / "dvc.lock").read_text() == lock
 
 
 def test_a_setting_retrains_its_model_alone_and_going_back_uses_the_cache(project):

@@ -1,6 +1,8 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
 import errno
+import gc
 import io
 import logging
 import sys
@@ -47,6 +49,10 @@ app.command(hidden=True)(projects.stage)
 
 
 def main() -> None:
+    # Our libraries make a million lasting objects. Searching them for garbage, again and again as
+    # they are imported and then at exit, would take a third of a short command's time.
+    gc.set_threshold(2000, 10, 100)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a title that the terminal cannot show
     logger = logging.getLogger("bakeoff")

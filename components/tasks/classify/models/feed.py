@@ -41,6 +41,7 @@ class Feed:
         if len(album) * 3 * size**2 > RESIDENT_BYTES:
             return network.tensor(resized(album.pixels[album.rows[pictures]], size))
         if self.resident is None:
-            everything = np.concatenate([resized(pixels, size) for pixels in batches(album)])
+            each = (picture for pixels in batches(album) for picture in resized(pixels, size))
+            everything = np.fromiter(each, np.dtype((np.uint8, (size, size, 3))), len(album))
             self.resident = torch.as_tensor(everything, device=network.device)
         return self.resident.index_select(0, network.tensor(pictures))
