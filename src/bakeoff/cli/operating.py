@@ -1,5 +1,6 @@
 """The commands that change what is live, serve it, and clear out what is not."""
 
+import os
 import shutil
 from typing import TYPE_CHECKING, Annotated
 
@@ -44,6 +45,8 @@ def serve(
     host: Annotated[str, Option(help="Any but loopback needs BAKEOFF_TOKEN.")] = "127.0.0.1",
 ) -> None:
     """Answer every champion's queries over HTTP."""
+    # Requests run side by side, and waking more threads takes a small one longer than its sums.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     from bakeoff.server import run
 
     run(Project.find(), host, port)

@@ -32,13 +32,16 @@ class EASE(Recommender[EASESettings]):
     def events(self) -> csr_array:
         return self.data.histories.matrix(self.data.n_items)
 
+    @cached_property
+    def by_item(self) -> csr_array:
+        return self.events.T.tocsr()
+
     def bytes_needed(self) -> float:
         """One square matrix of floats, and a copy of it while it is saved."""
         return 2 * 4 * min(len(self.data.histories), self.data.n_items) ** 2
 
     def fit(self, trial: Trial) -> None:
-        n_users, n_items = self.events.shape
-        by_item = self.events.T.tocsr()
+        (n_users, n_items), by_item = self.events.shape, self.by_item
         if n_items <= n_users:
             inverse = _ridge_inverse(by_item, self.settings.ridge)
             self.weights = {"item_inverse": inverse, "diagonal": inverse.diagonal().copy()}
@@ -50,12 +53,13 @@ class EASE(Recommender[EASESettings]):
 
     def score(self, past: Histories) -> Floats:
         query = self.settings.weigh(past, self.data.n_items)
+        dense = query.toarray()
         if "item_inverse" in self.weights:
             product = query @ self.weights["item_inverse"]
         else:
-            overlaps = (query @ self.events.T).toarray()
-            product = query - overlaps @ self.weights["user_inverse"] @ self.events
-        scores: Floats = query - product / self.weights["diagonal"]
+            overlaps = (query @ self.by_item).toarray()
+            product = dense - (self.by_item @ (overlaps @ self.weights["user_inverse"]).T).T
+        scores: Floats = dense - product / self.weights["diagonal"]
         return scores
 
 
