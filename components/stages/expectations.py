@@ -30,7 +30,8 @@ class Rule:
     lenient: bool = False  # a few rows may fail it, and are then left out
 
     def tolerating(self, share: float) -> "Rule":
-        if not share or "mostly" not in self.expectation.__fields__:
+        """A tolerance never makes a rule stricter."""
+        if 1 - share >= getattr(self.expectation, "mostly", 0):
             return self
         eased = self.expectation.copy(update={"mostly": max(1 - share, 0)})
         return replace(self, expectation=eased, lenient=True)

@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -105,3 +106,16 @@ def test_tolerated_rows_are_left_out_and_counted_with_their_reason(tmp_path):
 )
 def test_a_users_own_expectation_is_checked(tmp_path, expectation, cause):
     assert cause in failure(tmp_path, validation={"expect": [expectation]})
+
+
+def test_a_tolerance_makes_no_rule_stricter(tmp_path):
+    table = spoiled("item", None)
+    own = {"type": "expect_column_values_to_not_be_in_set", "column": "item", "mostly": 0.5}
+    banned = [f"i{number}" for number in range(5)]
+    validation = {"tolerate": {"item": 0.1}, "expect": [own | {"value_set": banned}]}
+    project = synthetic.write_project(
+        tmp_path, table, item_table=synthetic.items()[20:], validation=validation
+    )
+    outputs = synthetic.run_stages(project, "validate")
+    left_out = json.loads(outputs.validation.read_text())["left_out"]["events"]
+    assert len(left_out) == 2 + table["item"].isin(banned).sum()
