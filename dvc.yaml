@@ -114,7 +114,7 @@ stages:
         - data/bakeoff/${key}/sketch.safetensors
         - data/bakeoff/${key}/refit
       outs:
-        # An empty mark, which `check` takes away when MLflow lacks something.
+        # A mark, which `check` takes away when MLflow lacks something.
         # With `persist`, DVC then runs the stage, and does not just restore the mark.
         - data/bakeoff/${key}/registered:
             persist: true

@@ -157,10 +157,12 @@ def _run_graph(runner: StageRunner, datasets: list[str]) -> dict[str, State[Any]
     futures: dict[str, PrefectFuture[Any]] = {}
 
     def submit(stage: str, threads: int, stale: bool) -> None:
-        upstream: list[Any] = [  # the other models are still compared if one fails
-            allow_failure(futures[earlier]) if earlier.startswith("train@") else futures[earlier]
-            for earlier in graph.predecessors(stage)
-        ]
+        before = list(graph.predecessors(stage))
+        # The other models are still compared if one fails, but not if what it needs has failed.
+        fits = [each for each in before if each.startswith("train@")]
+        needed = set(before).union(*map(graph.predecessors, fits)).difference(fits)
+        upstream: list[Any] = [futures[each] for each in needed]
+        upstream += [allow_failure(futures[each]) for each in fits]
         named = run_stage.with_options(name=stage, task_run_name=stage)
         futures[stage] = named.submit(
             runner, stage, threads, stale, wait_for=upstream, return_state=False

@@ -33,7 +33,8 @@ class Day:
         must, avoid = self._named(request.must), self._named(request.avoid)
         is_end = np.isin(np.arange(len(seen)), list(ends))
         for place in np.flatnonzero(avoid & (must | is_end)):
-            raise UserError(f"'{self._title(place)}' is both to be visited and to be avoided")
+            title = self._title(place)
+            raise UserError(f"'{title}' is both to be visited and to be avoided, or unavailable")
         must &= ~is_end
         if self.wanted is not None and self.wanted < must.sum():
             raise UserError(

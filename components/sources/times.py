@@ -74,8 +74,8 @@ def read_dates(text: "pd.Series[str]", shown_as: str) -> tuple[str, "pd.Series[p
         if other.count() == best.count() and differs.any():
             raise UserError(
                 f"{shown_as}: '{text[differs].iloc[0]}' could have the day or the month first. "
-                "Set time_format, such as '%d/%m/%Y': in params.yaml, or for init with "
-                "--column time_format=%d/%m/%Y."
+                "Set time_format, such as '%d/%m/%Y': in params.yaml, for init with "
+                "--column time_format=%d/%m/%Y, or for complete with --time-format."
             )
     return spelling, best
 

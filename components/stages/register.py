@@ -1,6 +1,6 @@
 """Brings MLflow up to date: a run for each model, and the refitted winner, before the gate.
 
-It adds only what the store lacks, and leaves an empty mark for DVC.
+It adds only what the store lacks, and leaves a mark for DVC.
 """
 
 import logging
@@ -22,9 +22,11 @@ def run(params: Params, name: str) -> None:
     dataset = params.dataset(name)
     dataset.outputs.registered.unlink(missing_ok=True)
     evaluation = Evaluation.read(dataset.outputs.evaluation)
-    store = Store(params.project)
+    # A queued or `--temp` experiment runs in a copy, and DVC_ROOT names the project itself.
+    experiment = "DVC_EXP_BASELINE_REV" in os.environ
+    store = Store(Project.find(os.environ["DVC_ROOT"]) if experiment else params.project)
     run_ids = log_runs(store, evaluation)
-    if "DVC_EXP_BASELINE_REV" in os.environ:
+    if experiment:
         log.info("this is a `dvc exp run`, so the champion stays as it is")
     elif os.environ.get(FROZEN) and find_champion(store, name):
         log.info("this is a frozen run, so the champion stays as it is")
@@ -33,7 +35,7 @@ def run(params: Params, name: str) -> None:
         submit_winner(
             store, dataset, evaluation, run_id, partial(_contender, params, dataset, evaluation)
         )
-    dataset.outputs.registered.touch()
+    dataset.outputs.registered.write_text("Delete this file to have MLflow checked again.\n")
 
 
 def still_due(project: Project, datasets: list[Dataset]) -> list[Dataset]:

@@ -24,7 +24,7 @@ DECISION = "bakeoff.decision"
 LAST_CASE = "bakeoff.last_case"  # the hash of what the gate last judged
 LAST_VERSION = "bakeoff.last_version"
 REIGN = "bakeoff.reign"
-ROLLED_BACK = "bakeoff.rolled_back"  # data versions, parted by spaces
+ROLLED_BACK = "bakeoff.rolled_back"  # versions of data and of features, parted by spaces
 
 
 class Reign(Record):
@@ -71,6 +71,14 @@ def versions_of(store: Store, dataset: str) -> list[str]:
     return sorted((str(each.version) for each in found), key=int)
 
 
+def lineage(model_tags: dict[str, str]) -> list[str]:
+    """The versions that bakeoff has made live and not taken back, the latest last."""
+    if REIGN not in model_tags:
+        return []
+    reign = Reign.model_validate_json(model_tags[REIGN])
+    return [*reign.earlier, reign.version]
+
+
 def find_champion(store: Store, dataset: str) -> Champion | None:
     model = registered_model(store, dataset)
     if not model or ALIAS not in model.aliases:
@@ -80,7 +88,7 @@ def find_champion(store: Store, dataset: str) -> Champion | None:
     if reign and reign.version == number:
         return Champion(dataset, number, reign.since, reign.why, reign.earlier, live.tags)
     moved = datetime.fromtimestamp(model.last_updated_timestamp / 1000, UTC)
-    earlier = [each for each in (*reign.earlier, reign.version) if each != number] if reign else []
+    earlier = [each for each in lineage(model.tags) if each != number]
     return Champion(dataset, number, moved, "its alias was moved in MLflow", earlier, live.tags)
 
 
@@ -107,7 +115,8 @@ def files_of(store: Store, dataset: str, version: str) -> Path:
         return Path(repository(store, dataset, version).download_artifacts("artifacts"))
     except (OSError, MlflowException) as error:
         raise UserError(
-            f"the files of {dataset}, version {version}, cannot be read: {error}"
+            f"the files of {dataset}, version {version}, cannot be read: {error}. "
+            "If they are lost, `bakeoff run` registers the present winner again."
         ) from None
 
 

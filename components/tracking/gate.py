@@ -59,10 +59,10 @@ def decide(evidence: Evidence, gate: Gate) -> tuple[Verdict, str]:
 def _weigh(evidence: Evidence, gate: Gate) -> tuple[bool, str]:
     if evidence.over_naive.high < 0:
         return False, f"it is clearly below the naive baseline: {evidence.over_naive}"
-    if not evidence.has_champion:
-        return True, "there was no champion"
     if evidence.rolled_back:
         return False, "a model from this data was rolled back"
+    if not evidence.has_champion:
+        return True, "there was no champion"
     if evidence.collapse:
         return False, f"the data has collapsed: {evidence.collapse}"
     if gain := evidence.same_rows:

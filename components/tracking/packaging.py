@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from importlib.metadata import packages_distributions, version
@@ -51,6 +52,7 @@ def log_pyfunc(name: str, dataset: Dataset, save_twin: Callable[[Path], None]) -
     interface = dataset.task.queries.INTERFACE
     if "route" in dataset.settings.verbs:  # MLflow would drop a misspelt constraint, unsaid
         interface = replace(interface, inputs={}, outputs={})
+    warnings.filterwarnings("ignore", ".*An input example")  # it would be a sample of the data
     with TemporaryDirectory() as scratch:
         # The folders' names become those of the stored artifacts.
         model, library = Path(scratch, "model"), Path(scratch, "library")

@@ -2,13 +2,11 @@
 
 import logging
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 from typing import Protocol
-
-from mlflow.exceptions import MlflowException
 
 from bakeoff.components import digests
 from bakeoff.components.errors import UserError
@@ -43,11 +41,16 @@ class Case:
         self.live = str(live) if live and has_files(store, name, live) else None
         query = f"name = '{name}' and tag.`{tags.CONTENT}` = '{self.content}'"
         alike = (str(each.version) for each in store.client.search_model_versions(query))
-        self.version = next((each for each in alike if has_files(store, name, each)), None)
+        self.version = next(iter(_with_files(store, name, alike)), None)
+        self.last = tags.find_challenger(store, name)
 
     @property
     def was_judged(self) -> bool:
-        return self.tags.get(tags.LAST_CASE) == self.digest and bool(self.live and self.version)
+        """Other settings of the gate give a second hearing only to a winner that it kept back."""
+        if not (self.live and self.last and self.last.version == self.version):
+            return False
+        passed = self.last.decision.verdict == "promoted"
+        return passed or self.tags.get(tags.LAST_CASE) == self.digest
 
 
 def submit_winner(
@@ -59,6 +62,9 @@ def submit_winner(
 ) -> None:
     """A winner that was already judged changes nothing, so a person's choice of alias stands."""
     client, name, case = store.client, dataset.name, Case(store, dataset, evaluation)
+    if not case.live and (former := _with_files(store, name, tags.lineage(case.tags))):
+        _make_live(store, name, former[-1], "the champion had gone missing", former[:-1])
+        case = Case(store, dataset, evaluation)
     if case.was_judged:
         log.info("nothing new to register; the champion is version %s", case.live)
         return
@@ -69,11 +75,11 @@ def submit_winner(
             store, dataset, evaluation, run_id, case.content, contender()
         )
     if number != case.live:
-        rolled_back = evaluation.data_version in case.tags.get(tags.ROLLED_BACK, "").split()
+        barred = case.tags.get(tags.ROLLED_BACK, "").split()
+        rolled_back = evaluation.data_version in barred or evaluation.features_version in barred
         champion_files = files_of(store, name, case.live) if case.live else None
         decision = contender().judge(champion_files, rolled_back)
-        client.set_model_version_tag(name, number, tags.DECISION, decision.model_dump_json())
-        client.set_model_version_tag(name, number, "gate", f"{decision.verdict}: {decision.reason}")
+        _record(store, name, number, decision)
         if decision.verdict == "promoted":
             promote(store, name, number, decision.reason)
         log.info(
@@ -88,11 +94,7 @@ def submit_winner(
 
 
 def promote(store: Store, dataset: str, number: str, why: str) -> None:
-    try:
-        usable = has_files(store, dataset, number)
-    except MlflowException:
-        usable = False
-    if not usable:
+    if not _with_files(store, dataset, [number]):
         raise UserError(f"'{dataset}' has no version {number}, or its files are gone")
     live = tags.find_champion(store, dataset)
     earlier = [each for each in (*live.earlier, live.version) if each != number] if live else []
@@ -102,13 +104,32 @@ def promote(store: Store, dataset: str, number: str, why: str) -> None:
 def roll_back(store: Store, dataset: str) -> None:
     """No model from the data of the one that is taken back is then promoted, but by a person."""
     live = tags.find_champion(store, dataset)
-    present = tags.versions_of(store, dataset) if live else []
-    if not live or not (earlier := [each for each in live.earlier if each in present]):
+    if not live or not (earlier := _with_files(store, dataset, live.earlier)):
         raise UserError(f"'{dataset}' has no earlier champion to go back to")
     barred = store.client.get_registered_model(dataset).tags.get(tags.ROLLED_BACK, "").split()
-    barred = [*barred[-REMEMBERED:], live.tags.get("data_version", "")]
+    # The same rows, saved anew, have another data version and the same features.
+    marks = (live.tags.get(each, "") for each in ("data_version", "features_version"))
+    barred = [*barred[-REMEMBERED:], *marks]
     store.client.set_registered_model_tag(dataset, tags.ROLLED_BACK, " ".join(barred))
     _make_live(store, dataset, earlier[-1], f"version {live.version} was rolled back", earlier[:-1])
+
+
+def _with_files(store: Store, dataset: str, versions: Iterable[str]) -> list[str]:
+    present = tags.versions_of(store, dataset)
+    return [each for each in versions if each in present and has_files(store, dataset, each)]
+
+
+def _record(store: Store, dataset: str, number: str, decision: Decision) -> None:
+    """An earlier decision on the same version stays, as `gate 1`, `gate 2` and so on."""
+    old = store.client.get_model_version(dataset, number).tags
+    new = {
+        tags.DECISION: decision.model_dump_json(),
+        "gate": f"{decision.verdict}: {decision.reason}",
+    }
+    if old.get("gate", new["gate"]) != new["gate"]:
+        new[f"gate {1 + sum(key.startswith('gate ') for key in old)}"] = old["gate"]
+    for key, value in new.items():
+        store.client.set_model_version_tag(dataset, number, key, value)
 
 
 def _make_live(store: Store, dataset: str, number: str, why: str, earlier: list[str]) -> None:
@@ -136,6 +157,7 @@ def _register(
         "model": winner.name,
         "kind": recipe.kind,
         "data_version": evaluation.data_version,
+        "features_version": evaluation.features_version,
         "code_version": recipe.all_code,
         "bakeoff_version": version("bakeoff"),
         "git_commit": _git_commit(store.project.root),

@@ -80,7 +80,8 @@ def test_bad_data_gets_one_message_and_status_2(folder, tmp_path):
     output = sh(copy, "bakeoff", "run", status=2)
     assert "error: ingest@shop: data/events.csv: unknown column 'time'" in output
     assert "Traceback" not in output
-    assert "train@" not in output
+    assert not re.search("(train|evaluate|refit|register)@", output)
+    assert len(registry(copy).search_runs(["1"])) == len(MODELS)
 
 
 def test_recommend_writes_files_and_takes_a_history(folder, tmp_path):

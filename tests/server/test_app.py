@@ -121,6 +121,16 @@ def test_it_swaps_champions_and_keeps_the_old_one_if_the_new_will_not_load(tmp_p
     assert client.get("/health").json()["stale"] == ["shop"]
 
 
+def test_it_follows_a_registry_that_was_made_anew(tmp_path):
+    client = served(project := synthetic.write_project(tmp_path))
+    Store(project).client.delete_registered_model("shop")
+    synthetic.write_project(tmp_path, models={"ease": {"kind": "ease"}})
+    synthetic.run_stages(project, "register")
+    client.app.state.live.refresh()
+    answer = client.post("/shop/recommend", json={"user": "007"}).json()
+    assert (answer["version"], answer["model"]) == ("1", "ease")
+
+
 def test_complete(tmp_path):
     incidents.table(300).to_csv(tmp_path / "records.csv", index=False)
     client = served(

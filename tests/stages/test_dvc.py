@@ -110,7 +110,8 @@ def test_an_experiment_is_logged_and_leaves_the_champion_alone(project):
     for command in "config user.name t", "config user.email t@example.com", "add .", "commit -m t":
         sh(project, "git", *command.split())
     sh(project, "dvc", "exp", "run", "-S", "+models.ease.ridge=20")
-    assert len(registry(project).search_runs(["1"])) == 3
+    sh(project, "dvc", "exp", "run", "--temp", "-S", "models.ease.ridge=30")
+    assert len(registry(project).search_runs(["1"])) == 4
     assert versions(project) == (1, 1)
 
 

@@ -12,7 +12,7 @@ from bakeoff.components.project import Project
 from bakeoff.components.tasks.dataset import Gate
 from bakeoff.components.tasks.results import Interval
 from bakeoff.components.tracking import registry
-from bakeoff.components.tracking.champion import versions_of
+from bakeoff.components.tracking.champion import files_of, versions_of
 from bakeoff.components.tracking.gate import Evidence, NewRows, decide
 from bakeoff.components.tracking.pruning import prune
 from bakeoff.components.tracking.status import read_status
@@ -112,10 +112,38 @@ def test_rollbacks_go_ever_further_back_and_all_stand(folder):
     assert [run(folder, LOG[steps > STEP])[0] for steps in (17, 20)] == [2, 3]
     for _ in range(2):
         registry.roll_back(store, "shop")
-    assert run(folder, LOG, gate={"fewest_new": 9}) == (
-        1,
-        "held: a model from this data was rolled back",
-    )
+    for log in LOG[STEP < 17], LOG, LOG.assign(unused="the same rows, saved anew"):
+        assert run(folder, log, POPULAR | {"other": {"kind": "ease", "ridge": 150}}) == (
+            1,
+            "held: a model from this data was rolled back",
+        )
+
+
+def test_a_deleted_alias_goes_back_to_the_last_champion(folder):
+    store = Store(Project(folder))
+    assert run(folder, LOG)[0] == 2
+    assert run(folder, LOG[:2000])[0] == 2
+    store.client.delete_registered_model_alias("shop", "champion")
+    assert run(folder, LOG[:2000])[0] == 2
+    store.client.delete_model_version("shop", "2")
+    assert run(folder, LOG[:2000])[0] == 1
+
+
+def test_other_gate_settings_reopen_only_what_was_held(folder):
+    store = Store(Project(folder))
+    assert run(folder, LOG, gate={"approval": True})[0] == 1
+    assert run(folder, LOG)[0] == 2
+    assert store.client.get_model_version("shop", "2").tags["gate 1"].startswith("awaiting")
+    store.client.set_registered_model_alias("shop", "champion", "1")
+    assert run(folder, LOG, gate={"fewest_new": 9})[0] == 1
+
+
+def test_a_rollback_passes_over_a_version_whose_files_are_lost(folder):
+    store = Store(Project(folder))
+    assert [run(folder, LOG[steps > STEP])[0] for steps in (17, 20)] == [2, 3]
+    shutil.rmtree(files_of(store, "shop", "2"))
+    registry.roll_back(store, "shop")
+    assert status(folder).champion.version == "1"
 
 
 def test_approval_waits_for_a_person_and_cleaning_spares_what_matters(folder):

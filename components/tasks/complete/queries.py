@@ -19,16 +19,16 @@ from bakeoff.components.tasks.complete.filling import filled
 from bakeoff.components.tasks.complete.models.base import Completer
 from bakeoff.components.tasks.task import Interface
 
-# The columns are the dataset's own, and any others pass through.
-INTERFACE = Interface(
-    inputs={}, outputs={}, options={"threshold": 0.0, "missing": [], "literal": []}
-)
-
 
 class Options(Settings):
     threshold: float = Field(0, ge=0, le=1)  # a less confident guess leaves its cell as it was
     missing: list[str] = []  # more markers of a hole than the dataset has
     literal: list[str] = []  # and more that only look like one
+    time_format: str = ""  # where it is not the dataset's
+
+
+# The columns are the dataset's own, and any others pass through.
+INTERFACE = Interface(inputs={}, outputs={}, options=Options().model_dump())
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,11 @@ class Answers:
             each: [*set(records.literal.get(each, [])) - set(options.missing), *options.literal]
             for each in records.categories
         }
-        changes = {"missing": records.missing + options.missing, "literal": literal}
+        changes = {
+            "missing": records.missing + options.missing,
+            "literal": literal,
+            "time_format": options.time_format or records.time_format,
+        }
         return replace(records.model_copy(update=changes).table(), source=source)
 
     def _fill(

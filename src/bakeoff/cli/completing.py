@@ -23,6 +23,7 @@ def complete(
     ] = 0,
     missing: Annotated[list[str] | None, Option(help="A marker of a hole, such as NA.")] = None,
     literal: Annotated[list[str] | None, Option(help="A real value that looks like one.")] = None,
+    time_format: Annotated[str, Option(help="Such as %d/%m/%Y, if not the dataset's.")] = "",
     dataset: Dataset = None,
     model: Model = None,
     out: Out = None,
@@ -35,7 +36,8 @@ def complete(
     )
     query = Query("complete", dataset, out, record)
     query.protect(file)
-    options = {"threshold": threshold, "missing": missing or [], "literal": literal or []}
+    markers = {"missing": missing or [], "literal": literal or []}
+    options = {"threshold": threshold, "time_format": time_format, **markers}
     holes = Counter[bool]()
 
     def counted(parts: Iterable["Completed"]) -> Iterator["Completed"]:

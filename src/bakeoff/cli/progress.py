@@ -16,7 +16,8 @@ EPOCH = re.compile(r"epoch (\d+)/(\d+)")
 
 
 @contextmanager
-def shown_progress() -> Iterator[None]:
+def shown_progress() -> Iterator[set[str]]:
+    """Yields the stages that have succeeded, as they do."""
     console = Console(markup=False, highlight=False)
     progress = Progress(
         TextColumn("{task.description}", markup=False),
@@ -28,6 +29,7 @@ def shown_progress() -> Iterator[None]:
         disable=not console.is_terminal,
     )
     started: dict[str, tuple[TaskID, float]] = {}
+    succeeded: set[str] = set()
 
     def watch(stage: str, news: str | State[Any]) -> None:
         if isinstance(news, str):
@@ -40,6 +42,8 @@ def shown_progress() -> Iterator[None]:
             if epoch := EPOCH.match(news):
                 progress.update(bar, completed=int(epoch[1]), total=int(epoch[2]))
             return
+        if news.is_completed():
+            succeeded.add(stage)
         outcome = "up to date"
         if stage in started:
             bar, since = started.pop(stage)
@@ -53,6 +57,6 @@ def shown_progress() -> Iterator[None]:
     watchers.append(watch)
     try:
         with progress:
-            yield
+            yield succeeded
     finally:
         watchers.remove(watch)

@@ -38,18 +38,19 @@ def run(
             from bakeoff.cli.progress import shown_progress
             from bakeoff.flows.pipeline import REFUSED, pipeline
 
-            with shown_progress():
+            with shown_progress() as succeeded:
                 state = pipeline(names, frozen, return_state=True)
     except KeyboardInterrupt:
         print("Interrupted. Finished stages are kept.", file=sys.stderr)
         raise
+    results = _results(params, names)
+    for name, each in results.items():
+        if f"register@{name}" in succeeded:
+            display.show_status(each)
     if state.name == REFUSED:
         raise UserError(state.message)
     if not state.is_completed():
         sys.exit(state.message)
-    results = _results(params, names)
-    for each in results.values():
-        display.show_status(each)
     first = results[names[0]].evaluation
     assert first
     rivals = [each for each in params.datasets.values() if each.task.name == first.task]

@@ -9,7 +9,7 @@ from typing import Any
 from bakeoff.components.params import Params
 from bakeoff.components.sources.writer import write_text
 from bakeoff.components.tasks.saved import load_answers
-from bakeoff.components.tracking.champion import SAVED_MODEL, files_of, find_champion
+from bakeoff.components.tracking.champion import CONTENT, SAVED_MODEL, files_of, find_champion
 from bakeoff.components.tracking.store import Store
 
 log = logging.getLogger(__name__)
@@ -20,6 +20,7 @@ POLL_SECONDS = 2
 class Loaded:
     version: str
     model: str
+    content: str | None  # a registry that is made anew counts its versions from 1 again
     answers: Any
 
 
@@ -57,7 +58,10 @@ class Live:
 
     def _refresh(self, name: str) -> None:
         champion, old = find_champion(self.store, name), self.loaded.get(name)
-        if champion and (old is None or old.version != champion.version):
+        if not champion:
+            return
+        content = champion.tags.get(CONTENT)
+        if old is None or (old.version, old.content) != (champion.version, content):
             answers = load_answers(files_of(self.store, name, champion.version) / SAVED_MODEL)
-            self.loaded[name] = Loaded(champion.version, champion.model, answers)
+            self.loaded[name] = Loaded(champion.version, champion.model, content, answers)
             log.info("%s: serving version %s, %s", name, champion.version, champion.model)

@@ -83,6 +83,7 @@ class Complete(Verb):
     threshold: float = 0
     missing: list[str] = []
     literal: list[str] = []
+    time_format: str = ""
 
     def ask(self, answers: Any, unavailable: list[str]) -> dict[str, Rows]:
         options = self.model_dump(exclude={"rows"})

@@ -164,6 +164,19 @@ def test_init_leaves_out_ids_and_prose_and_notes_how_dates_are_spelled(tmp_path)
     }
 
 
+def test_a_file_may_spell_its_dates_otherwise_than_the_dataset(tmp_path):
+    days = pd.date_range("2020-01-01", periods=300)
+    features = incidents.features(tmp_path, incidents.table(300).assign(when=days), time="when")
+    answers, few = Answers(incidents.fit("knn", features)), HOLES[:6]
+    american = few.assign(when=days[:6].strftime("%m/%d/%Y"))
+    with pytest.raises(UserError, match="--time-format"):
+        answers.complete(american)
+    pd.testing.assert_frame_equal(
+        answers.complete(american, time_format="%m/%d/%Y").cells,
+        answers.complete(few.assign(when=days[:6])).cells,
+    )
+
+
 def test_init_says_what_it_takes_na_for(tmp_path, caplog):
     from_r = proposed(tmp_path, incidents.holed(incidents.table(300)).fillna("NA"))
     namibia = proposed(tmp_path, incidents.holed(incidents.table(300)).replace("D1", "NA"))
