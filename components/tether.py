@@ -5,7 +5,6 @@
 
 import os
 import runpy
-import signal
 import sys
 import threading
 import time
@@ -15,6 +14,7 @@ import psutil
 
 OWNER = "BAKEOFF_OWNER"  # in the environment: the id of the process that all of this works for
 SECONDS = 0.5
+GRACE_SECONDS = 10
 
 
 def tether(*others: psutil.Process) -> None:
@@ -29,12 +29,21 @@ def tether(*others: psutil.Process) -> None:
     def watch() -> None:
         while all(map(is_alive, owners)):
             time.sleep(SECONDS)
-        for child in psutil.Process().children(recursive=True):
-            with suppress(psutil.NoSuchProcess):
-                child.terminate()
-        os.kill(os.getpid(), signal.SIGTERM)
+        end(psutil.Process().children(recursive=True))
+        end([psutil.Process()])
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def end(family: list[psutil.Process]) -> None:
+    """Ask, and then kill: Prefect goes on trying to tell a server that has gone of its end."""
+    for way in psutil.Process.terminate, psutil.Process.kill:
+        for member in family:
+            with suppress(psutil.NoSuchProcess):
+                way(member)
+        deadline = time.monotonic() + GRACE_SECONDS
+        while (family := list(filter(is_alive, family))) and time.monotonic() < deadline:
+            time.sleep(0.05)
 
 
 def is_alive(process: psutil.Process) -> bool:

@@ -16,7 +16,6 @@ from bakeoff.components.errors import UserError
 from bakeoff.components.project import Project
 
 START_SECONDS = 180
-STOP_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -63,13 +62,5 @@ def started(
 
 
 def stop(process: psutil.Popen) -> None:
-    family: list[psutil.Process] = []
     with suppress(psutil.NoSuchProcess):
-        family = [process, *process.children(recursive=True)]
-    for end in psutil.Process.terminate, psutil.Process.kill:
-        for member in family:
-            with suppress(psutil.NoSuchProcess):
-                end(member)
-        deadline = time.monotonic() + STOP_SECONDS
-        while (family := list(filter(tether.is_alive, family))) and time.monotonic() < deadline:
-            time.sleep(0.05)
+        tether.end([process, *process.children(recursive=True)])

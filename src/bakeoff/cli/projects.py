@@ -3,6 +3,7 @@
 import logging
 import signal
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from textwrap import indent
 from typing import TYPE_CHECKING, Annotated
@@ -43,10 +44,9 @@ def run(
     except KeyboardInterrupt:
         print("Interrupted. Finished stages are kept.", file=sys.stderr)
         raise
-    results = _results(params, names)
-    for name, each in results.items():
-        if f"register@{name}" in succeeded:
-            display.show_status(each)
+    results = _results(params, [name for name in names if f"register@{name}" in succeeded])
+    for each in results.values():
+        display.show_status(each)
     if state.name == REFUSED:
         raise UserError(state.message)
     if not state.is_completed():
@@ -62,7 +62,7 @@ def status(datasets: Datasets = None) -> None:
     from bakeoff.cli import display
 
     params = _params()
-    for name, each in _results(params, datasets).items():
+    for name, each in _results(params, datasets or params.datasets).items():
         display.show_status(each)
         if each.evaluation and _is_outdated(each.evaluation, params):
             print("The models in params.yaml have changed since. Run `bakeoff run`.")
@@ -79,7 +79,9 @@ def report(
     from bakeoff.components.sources.writer import write_text
 
     params = _params()
-    results = [each for each in _results(params, datasets).values() if each.evaluation]
+    results = [
+        each for each in _results(params, datasets or params.datasets).values() if each.evaluation
+    ]
     if not results:
         raise UserError("there is nothing to report yet. Run `bakeoff run`.")
     out = out or params.project.generated / "report.html"
@@ -165,9 +167,9 @@ def _params() -> "Params":
     return read_params(Project.find())
 
 
-def _results(params: "Params", names: list[str] | None) -> dict[str, "Status"]:
+def _results(params: "Params", names: Iterable[str]) -> dict[str, "Status"]:
     from bakeoff.components.tracking.status import read_status
     from bakeoff.components.tracking.store import Store
 
     store = Store(params.project)
-    return {name: read_status(store, params.dataset(name)) for name in names or params.datasets}
+    return {name: read_status(store, params.dataset(name)) for name in names}
