@@ -25,6 +25,7 @@ from bakeoff.components.nn.team import Team
 
 log = logging.getLogger(__name__)
 MIN_STEPS = 20  # in an epoch, so that small data is not judged before it can have learned
+RELAPSE = 0.05  # an epoch whose loss is above the lowest by this share of it has gone astray
 CHECKPOINT_SECONDS = 20  # at least, between two
 
 
@@ -79,7 +80,8 @@ class _Run(Generic[Batch]):
     @property
     def is_over(self) -> bool:
         done = len(self.trial.curve)
-        return done >= self.epochs or done - self.best_epoch >= self.settings.patience
+        stalled = done - self.best_epoch >= self.settings.patience
+        return done >= self.epochs or (stalled and self.trial.judge is not None)
 
     def train_epoch(self) -> float:
         network, epoch = self.network.train(), len(self.trial.curve) + 1
@@ -98,11 +100,7 @@ class _Run(Generic[Batch]):
             self.network.eval().settle()
             score = self.team.as_the_first_sees(trial.judge) if trial.judge else None
             gain = trial.sign * (score or 0)
-            if (
-                score is None
-                or self.settings.anneal
-                or gain > self.best_score - self.settings.slack
-            ):
+            if self._is_worth_keeping(loss, gain):
                 self.best_score, self.best_epoch = max(gain, self.best_score), epoch
                 self.best_state = {
                     key: each.clone() for key, each in self.network.state_dict().items()
@@ -111,6 +109,13 @@ class _Run(Generic[Batch]):
         verdict = "" if score is None else f", validation {score:.4f}"
         if not self.team.rank:
             log.info("epoch %d/%d: loss %.4f%s", epoch, self.epochs, loss, verdict)
+
+    def _is_worth_keeping(self, loss: float, gain: float) -> bool:
+        if self.trial.judge:
+            return self.settings.anneal or gain > self.best_score - self.settings.slack
+        # A refit has only its loss to show that a late step has wrecked it.
+        lowest = min((epoch.loss for epoch in self.trial.curve), default=loss)
+        return loss <= lowest + RELAPSE * abs(lowest)
 
     def save(self, file: Path) -> None:
         groups = {

@@ -47,6 +47,19 @@ def test_a_refit_runs_exactly_the_epochs_it_is_given():
     assert len(trial.curve) == trial.epochs == 7
 
 
+def test_a_refit_that_goes_astray_at_the_end_keeps_its_last_sound_epoch():
+    class Stumbler(Climber):
+        def loss(self, batch):
+            if len(trial.curve) == 3:
+                self.weight.data.fill_(-100)
+            return super().loss(batch)
+
+    network, trial = Stumbler(), Trial(epochs=4)
+    train(network, LoopSettings(), trial)
+    assert (len(trial.curve), trial.epochs) == (4, 3)
+    assert network.weight > 0
+
+
 def test_a_loss_that_is_not_finite_fails():
     with pytest.raises(UserError, match="nan in epoch 1"):
         train(Climber(slope=float("nan")), LoopSettings(), Trial())
