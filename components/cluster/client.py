@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,6 +18,7 @@ from bakeoff.components.cluster.settings import ClusterSettings
 from bakeoff.components.errors import PassingError, UserError
 from bakeoff.components.project import Project
 
+log = logging.getLogger(__name__)
 T = TypeVar("T")
 RETRIES = 3
 MOST_CPUS = 4  # for a worker, by default: these models gain little from more
@@ -87,12 +88,21 @@ class Cluster:
 @contextmanager
 def connected(settings: ClusterSettings, project: Project, paths: list[Path]) -> Iterator[Cluster]:
     """`paths` are sent once, for all the jobs in the block. Leaving it ends those that are left."""
-    try:
-        connection = ray.init(settings.address, logging_level=logging.ERROR)
-    except ConnectionError as error:
-        raise PassingError(f"no Ray cluster answers at {settings.address}: {error}") from None
-    with connection:
+    with _connect(settings.address):
         yield Cluster(settings, project, Parcel.pack(project.root, paths))
+
+
+def _connect(address: str, retries: int = RETRIES) -> AbstractContextManager[Any]:
+    """The head forks a server for each client, and now and then that dies as it starts."""
+    try:
+        return ray.init(address, logging_level=logging.ERROR)
+    except ConnectionAbortedError as error:
+        if not retries:
+            raise PassingError(f"the cluster at {address} cannot take a job: {error}") from None
+    except ConnectionError as error:
+        raise PassingError(f"no Ray cluster answers at {address}: {error}") from None
+    log.warning("the cluster dropped the connection, so it is asked again")
+    return _connect(address, retries - 1)
 
 
 def _alone(job: Job) -> Done | UserError:

@@ -21,6 +21,7 @@ from tests.shell import new_project, registry, repro, set_models, sh, until, ver
 pytestmark = pytest.mark.slow
 ISOLATED = ["unshare", "--map-root-user", "--net", "--pid", "--mount-proc", "--kill-child"]
 ADDRESS = "ray://10.9.0.1:10001"
+CLIENTS_SERVER = "--mode=specific-server"
 # Popularity, whose first fit dies with its process. It says where it ran.
 DOOMED = """
 import os, pathlib, signal
@@ -46,6 +47,18 @@ class Nodes:
     def inside(self):
         """Runs a command on their network, with our own view of the disk."""
         return "nsenter", "-t", str(self.process.pid), "--user", "--net", "--preserve-credentials"
+
+    def start(self, folder, *command):
+        output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        return subprocess.Popen([*self.inside, *command], cwd=folder, **output)
+
+    def running(self, word):
+        """Their processes that have `word` in their command."""
+        found = []
+        for each in self.process.children(recursive=True):
+            with suppress(psutil.Error):
+                found += [each] if word in " ".join(each.cmdline()) else []
+        return found
 
     def project(self, name, models):
         folder = new_project(self.folder / name, models)
@@ -100,21 +113,19 @@ def test_a_run_trains_there_outlives_a_killed_worker_and_ends_in_our_cache(nodes
     assert "room for 2 workers, and this needs 3" in said
 
 
-def test_two_workers_match_one_though_one_of_them_is_killed(nodes):
+def test_two_workers_match_one_though_a_connection_and_a_worker_are_killed(nodes):
     network = {"kind": "hybrid", "epochs": 6, "width": 32}
     folder = nodes.project("team", {"one": network, "two": network | {"workers": 2}})
-    sh(folder, *nodes.inside, "dvc", "repro", "train@one")
+    earlier = set(nodes.running(CLIENTS_SERVER))
+    with nodes.start(folder, "dvc", "repro", "train@one") as run:
+        until(lambda: set(nodes.running(CLIENTS_SERVER)) - earlier, pause=0.05).pop().kill()
+        said = run.stdout.read()
+    assert run.returncode == 0, said
+    assert "asked again" in said
 
-    def a_worker():
-        with suppress(psutil.Error):
-            family = nodes.process.children(recursive=True)
-            return [each for each in family if "RayTrainWorker" in " ".join(each.cmdline())]
-
-    command = [*nodes.inside, "dvc", "repro", "evaluate@shop"]
-    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    with subprocess.Popen(command, cwd=folder, **output) as run:
+    with nodes.start(folder, "dvc", "repro", "evaluate@shop") as run:
         assert any("epoch 1/6" in line for line in run.stdout)
-        until(a_worker)[-1].kill()
+        until(lambda: nodes.running("RayTrainWorker"))[-1].kill()
         said = run.stdout.read()
     assert run.returncode == 0, said
     assert "epoch 1/6" in said
