@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, TypeVar, cast
 
 import ray
-from ray.exceptions import RayError, RayTaskError
+from ray.exceptions import AuthenticationError, RayError, RayTaskError
 
 from bakeoff.components.cluster.job import Done, Job
 from bakeoff.components.cluster.parcel import Parcel, write
@@ -70,19 +70,20 @@ class Cluster:
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
         offered = any("GPU" in node for node in nodes)
         gpus = int(demand.gpu and (offered if self.settings.gpu is None else self.settings.gpu))
-        if self.settings.cpus:
-            return self.settings.cpus, gpus
-        for cpus in range(MOST_CPUS, 0, -1):
+        for cpus in [self.settings.cpus] if self.settings.cpus else range(MOST_CPUS, 0, -1):
             room = sum(
                 min(node.get("CPU", 0) // cpus, node.get("GPU", 0) if gpus else math.inf)
                 for node in nodes
             )
             if room >= demand.workers:
                 return cpus, gpus
-        raise UserError(
-            f"the cluster has room for {room:g} workers, and this needs {demand.workers}. "
-            "If it grows on demand, set `cluster.cpus`, and the job will wait."
-        )
+        lack = f"the cluster has room for {room:g} workers, and this needs {demand.workers}"
+        if not self.settings.cpus:
+            raise UserError(
+                f"{lack}. If it grows on demand, set `cluster.cpus`, and the job will wait."
+            )
+        log.warning("warning: %s, so it waits for more nodes", lack)
+        return cpus, gpus
 
 
 @contextmanager
@@ -96,6 +97,8 @@ def _connect(address: str, retries: int = RETRIES) -> AbstractContextManager[Any
     """The head forks a server for each client, and now and then that dies as it starts."""
     try:
         return ray.init(address, logging_level=logging.ERROR)
+    except AuthenticationError as error:
+        raise UserError(f"the cluster at {address} needs its RAY_AUTH_TOKEN: {error}") from None
     except ConnectionAbortedError as error:
         if not retries:
             raise PassingError(f"the cluster at {address} cannot take a job: {error}") from None
@@ -106,20 +109,35 @@ def _connect(address: str, retries: int = RETRIES) -> AbstractContextManager[Any
 
 
 def _alone(job: Job) -> Done | UserError:
-    return job.run()
+    """A mistake is returned, because Ray would wrap a raised one in its own traceback."""
+    try:
+        return job.run()
+    except UserError as error:
+        return error
 
 
 def _together(job: Job, workers: int, cpus: int, gpus: int) -> Done | UserError:
-    """Every worker runs the job, in one process group. The first one's work is kept."""
-    from ray.train import FailureConfig, RunConfig, ScalingConfig
+    """Every worker runs the job, in one process group. The first one's work is kept.
+
+    Ray Train's own retries would also repeat a fit that is bound to fail again.
+    """
+    from ray.train import RunConfig, ScalingConfig, WorkerGroupError
     from ray.train.torch import TorchTrainer
 
-    with TemporaryDirectory() as notes:
-        trainer: Any = TorchTrainer(
-            cast(Any, lambda: job.run()),  # Ray's types are those of its older trainer
-            scaling_config=ScalingConfig(
-                num_workers=workers, use_gpu=bool(gpus), resources_per_worker={"CPU": cpus}
-            ),
-            run_config=RunConfig(storage_path=notes, failure_config=FailureConfig(RETRIES)),
-        )
-        return cast(Done | UserError, trainer.fit().return_value)
+    scaling = ScalingConfig(
+        num_workers=workers, use_gpu=bool(gpus), resources_per_worker={"CPU": cpus}
+    )
+    for _ in range(1 + RETRIES):
+        with TemporaryDirectory() as notes:
+            trainer: Any = TorchTrainer(
+                cast(Any, lambda: job.run()),  # Ray's types are those of its older trainer
+                scaling_config=scaling,
+                run_config=RunConfig(storage_path=notes),
+            )
+            try:
+                return cast(Done, trainer.fit().return_value)
+            except WorkerGroupError as error:
+                failures = list(error.worker_failures.values())
+        if failures and all(isinstance(each, UserError) for each in failures):
+            return cast(UserError, failures[0])
+    return PassingError(f"the cluster lost a worker of the job {1 + RETRIES} times")

@@ -1,6 +1,7 @@
 """What a node does: unpack a project's files, call a function among them, hand back its work."""
 
 import logging
+import traceback
 from collections.abc import Callable
 from contextlib import chdir
 from dataclasses import dataclass, field
@@ -32,10 +33,10 @@ class Job:
     outputs: list[str]  # paths from the project's root
     code: str = field(default_factory=installed_code)
 
-    def run(self) -> Done | UserError:
-        """A user's mistake is returned, because Ray would try a raised one again."""
+    def run(self) -> Done:
+        """Whatever the function raises comes out as a UserError, unlike the death of a worker."""
         if installed_code() != self.code:
-            return UserError("a node has another version of bakeoff. Install this one on them all.")
+            raise UserError("a node has another version of bakeoff. Install this one on them all.")
         logger = logging.getLogger("bakeoff")
         logger.handlers, logger.propagate = [logging.StreamHandler()], False
         logger.setLevel(logging.INFO)
@@ -44,6 +45,8 @@ class Job:
             try:
                 value = self.function(Project(root))
             except UserError as error:
-                return error
+                raise type(error)(f"on the cluster: {error}") from None
+            except Exception:
+                raise UserError(f"on the cluster:\n{traceback.format_exc().rstrip()}") from None
             files = files_under(root, (root / path for path in self.outputs))
             return Done(value, {name: file.read_bytes() for name, file in files})

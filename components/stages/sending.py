@@ -23,6 +23,7 @@ def send_stage(params: Params, stage: str, name: str) -> None:
     if stage == "train":
         entries, inputs = [params.entries[name]], []
         output = entries[0].dataset.outputs.models / name
+        output.parent.mkdir(exist_ok=True)  # so that `evaluate` can say why, if every job fails
     else:
         outputs = params.dataset(name).outputs
         winner = Recipe.read(outputs.winner)

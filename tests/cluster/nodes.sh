@@ -7,7 +7,7 @@ ip link set lo up
 ip address add 10.9.0.1/32 dev lo
 ip address add 10.9.0.2/32 dev lo
 [ -z "$(ip route show default)" ]
-export GLOO_SOCKET_IFNAME=lo TMPDIR=$hidden HOME=$hidden
+export GRPC_ENABLE_FORK_SUPPORT=0 GLOO_SOCKET_IFNAME=lo TMPDIR=$hidden HOME=$hidden
 
 node() {
   unshare --mount bash -ec 'mount -t tmpfs tmpfs "$0"; cd "$0"; exec ray start "$@"' "$hidden" \

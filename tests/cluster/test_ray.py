@@ -36,6 +36,16 @@ class Doomed(Popularity):
             os.kill(os.getpid(), signal.SIGKILL)
         super().fit(trial)
 """
+# A network with a bug, which leaves a file for each try.
+BROKEN = """
+import tempfile
+from bakeoff.components.tasks.recommend.models.birnn import BiRNNRecommender
+
+class Broken(BiRNNRecommender):
+    def fit(self, trial):
+        tempfile.mkstemp(dir={tries!r})
+        raise ValueError("a bug of mine")
+"""
 
 
 @dataclass(frozen=True)
@@ -111,6 +121,18 @@ def test_a_run_trains_there_outlives_a_killed_worker_and_ends_in_our_cache(nodes
     set_models(folder, {"ncf": {"kind": "ncf", "workers": 3}})
     said = sh(folder, *nodes.inside, "bakeoff", "stage", "train", "ncf", status=2)
     assert "room for 2 workers, and this needs 3" in said
+
+
+def test_a_wrong_token_and_a_bug_in_a_model_are_named_and_not_retried(nodes, tmp_path):
+    folder = nodes.project("faults", {"broken": {"kind": "broken.py:Broken", "workers": 2}})
+    (folder / "broken.py").write_text(BROKEN.format(tries=str(tmp_path)))
+    said = sh(folder, *nodes.inside, "env", "RAY_AUTH_TOKEN=wrong", "bakeoff", "run", status=2)
+    assert "needs its RAY_AUTH_TOKEN" in said
+    assert "no model of 'shop' could be trained" in said
+
+    said = sh(folder, *nodes.inside, "bakeoff", "stage", "train", "broken", status=2)
+    assert "ValueError: a bug of mine" in said.partition("error: on the cluster:")[2]
+    assert 1 <= len(list(tmp_path.iterdir())) <= 2
 
 
 def test_two_workers_match_one_though_a_connection_and_a_worker_are_killed(nodes):
